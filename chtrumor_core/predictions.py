@@ -42,6 +42,14 @@ class ScoredPost:
     phrases: tuple[Phrase, ...] = ()  # in the text's order
 
 
+class Abstention(StrEnum):
+    """Why a thread got no verdict. Each value completes "No verdict: ..."."""
+
+    NO_REPLIES = "no replies"
+    FEW_REPLIES = "too few replies"
+    UNSURE = "the model is unsure"
+
+
 @dataclass(frozen=True, slots=True)
 class PostReading:
     id: str
@@ -62,6 +70,7 @@ class ThreadReading:
     posts: tuple[PostReading, ...]  # the source first
     left_out: int = 0  # the latest replies, past the model's limit
     trained_on: bool = False
+    abstention: Abstention | None = None  # why there is no verdict
 
     @property
     def likeliest_veracity(self) -> Veracity:
@@ -76,4 +85,7 @@ class ThreadReading:
         )
         veracity = {Veracity(name): p for name, p in record["veracity"].items()}
         verdict = Veracity(record["verdict"]) if record["verdict"] else None
-        return cls(record["id"], veracity, verdict, posts, record["left_out"], record["trained_on"])
+        abstention = Abstention(record["abstention"]) if record.get("abstention") else None
+        return cls(
+            record["id"], veracity, verdict, posts, record["left_out"], record["trained_on"], abstention
+        )

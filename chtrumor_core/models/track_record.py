@@ -1,0 +1,43 @@
+"""How often a thread model's verdicts were right, in plain words."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from chtrumor_core.metrics.threads import VERDICT_ACCURACY
+from chtrumor_core.posts import Veracity
+
+TRACK_RECORD = "track_record"  # its key in a model's training record
+_FEWEST_FOR_A_SHARE = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Tally:
+    """One kind of verdict, on threads that the model was not trained on."""
+
+    threads: str  # which ones; it completes "On ..."
+    verdict: str
+    given: int
+    right: int
+
+    def __str__(self) -> str:
+        if not self.given:
+            return f"On {self.threads} it never leaned {self.verdict}."
+        count = f"{self.right:,} of {self.given:,} times"
+        if self.given >= _FEWEST_FOR_A_SHARE:
+            count = f"{self.right / self.given:.0%} of the time ({self.right:,} of {self.given:,})"
+        return f"On {self.threads}, “leans {self.verdict}” was right {count}."
+
+
+def track_record(training: Mapping[str, Any], verdict: Veracity) -> str:
+    """To stand beside a verdict. `training` is the model folder's."""
+    if tallies := [Tally(**row) for row in training.get(TRACK_RECORD, ()) if row["verdict"] == verdict]:
+        return " ".join(map(str, tallies))
+    measured = [row for row in training.get("results", ()) if row["metric"] == VERDICT_ACCURACY]
+    if not measured:
+        return "How often this model is right has not been measured."
+    row = measured[-1]  # test results follow those on dev
+    return (
+        f"It was right on {round(row['value'] * row['count'])} of {row['count']} held-out threads "
+        f"({row['data']}), and may do worse on new events."
+    )
