@@ -1,4 +1,4 @@
-"""Scores the posts that have no score, and reads the threads that have no fresh reading."""
+"""Answers pages' questions, scores the posts that have no score, and reads the threads that need it."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 from chtrumor_core.desk.background import Duty
 from chtrumor_core.errors import ModelError
+from chtrumor_core.jobs.probing import Prober, check_probabilities
 from chtrumor_core.jobs.reporter import Reporter, explain
 from chtrumor_core.models.folder import ModelFolder, ModelKind
 from chtrumor_core.models.library import find_model, name_in_use
@@ -20,20 +21,25 @@ if TYPE_CHECKING:
 # A second or two of work, so that first results show soon and an opened thread never waits long.
 _POSTS_PER_STEP = 48
 _THREADS_LINED_UP = 25
+# During a long scoring, each step earns this many posts' worth of reading for the top of the queue.
+_POSTS_READ_PER_STEP = 24
+_STEPS_BEFORE_READING = 10  # a small import is ranked whole before the thread model is loaded
 
 
 class Predictor:
     def __init__(self, store: Store) -> None:
         self._scorer, self._reader = _Scorer(store), _Reader(store)
+        self._prober = Prober(store, self._reader.model_in_use)
 
     def step(self) -> bool:
         """Does the most urgent piece of work. False when there is none."""
         scorer, reader = self._scorer, self._reader
-        return (
-            reader.attempt(reader.read_wanted)
-            or scorer.attempt(scorer.score)
-            or reader.attempt(reader.read_next)
-        )
+        self._prober.tidy()
+        if reader.attempt(lambda: self._prober.answer_next() or reader.read_wanted() or reader.read_ahead()):
+            return True
+        scored = scorer.attempt(scorer.score)
+        reader.follow_scoring(scored)
+        return scored or reader.attempt(reader.read_next)
 
 
 class _Task(ABC):
@@ -119,7 +125,7 @@ class _Scorer(_Task):
     def _scored(self, ranker: "Ranker", posts: Sequence[Post]) -> list[ScoredPost]:
         try:
             scored = ranker.score(posts)
-            _check_probabilities(one.score for one in scored)
+            check_probabilities(one.score for one in scored)
         except Exception as error:
             if len(posts) == 1:
                 with self._store.writing() as connection:
@@ -136,9 +142,31 @@ class _Reader(_Task):
         super().__init__(store, Duty.READING, ModelKind.THREAD)
         self._model: ThreadModel | None = None
         self._lined_up: list[str] = []  # since finding the best of many takes a sort
+        self._allowance = 0  # how many posts may be read before scoring goes on
+        self.follow_scoring(False)
 
     def _recheck(self, connection: Connection, ids: Iterable[str]) -> None:
         backlog.recheck_threads(connection, ids)
+
+    def follow_scoring(self, goes_on: bool) -> None:
+        if goes_on:
+            self._allowance += _POSTS_READ_PER_STEP
+            self._lined_up.clear()  # new scores change the order
+        else:
+            self._allowance = -_STEPS_BEFORE_READING * _POSTS_READ_PER_STEP
+
+    def read_ahead(self) -> bool:
+        """The best thread so far, while posts are still being scored."""
+        if self._allowance <= 0:
+            return False
+        folder = self._folder()
+        with self._store.reading() as connection:
+            source_id = backlog.best_unread_thread(connection, folder.id, _ranker_id())
+        if source_id is None:
+            self._allowance = 0
+            return False
+        self._allowance -= max(1, self._read(folder, source_id))
+        return True
 
     def read_wanted(self) -> bool:
         folder = self._folder()
@@ -171,32 +199,36 @@ class _Reader(_Task):
         self._take_up(folder.id, backlog.flag_unread)
         return folder
 
-    def _read(self, folder: ModelFolder, source_id: str) -> None:
-        with self._store.reading() as connection:
-            thread = threads.thread_of(connection, source_id)
-        if thread is None or not thread.replies:  # its stream has just been deleted
-            return
+    def model_in_use(self) -> "ThreadModel":
+        return self._loaded(self._folder())
+
+    def _loaded(self, folder: ModelFolder) -> "ThreadModel":
         if self._model is None or self._model.folder.id != folder.id:
             self._reporter.progress("Loading the thread model", 0, None)
             from chtrumor_core.threads.model import ThreadModel
 
             self._model = ThreadModel(folder, self._reporter.progress)
             self._reporter.idle()
+        return self._model
+
+    def _read(self, folder: ModelFolder, source_id: str) -> int:
+        """Returns how many posts it took on."""
+        with self._store.reading() as connection:
+            thread = threads.thread_of(connection, source_id)
+        if thread is None or not thread.replies:  # its stream has just been deleted
+            return 0
+        model = self._loaded(folder)
         try:
-            reading = self._model.read(thread)
-            _check_probabilities(reading.veracity.values())
+            reading = model.read(thread)
+            check_probabilities(reading.veracity.values())
         except Exception as error:
             with self._store.writing() as connection:
                 backlog.set_thread_aside(connection, thread.id)
             self._report_aside(thread.id, "thread", error)
-            return
-        with self._store.writing() as connection:
-            predictions.save_reading(connection, folder.id, thread, reading)
-
-
-def _check_probabilities(values: Iterable[float]) -> None:
-    if not all(0 <= value <= 1 for value in values):
-        raise ValueError("the model's output is not a probability")
+        else:
+            with self._store.writing() as connection:
+                predictions.save_reading(connection, folder.id, thread, reading)
+        return len(thread.posts)
 
 
 def _ranker_id() -> str:

@@ -6,6 +6,7 @@ from chtrumor_core.store import (
     claim_tables,  # noqa: F401 (puts its tables on the shared metadata)
     fact_check_tables,  # noqa: F401
     live_tables,  # noqa: F401
+    probes,  # noqa: F401
     triage_tables,  # noqa: F401
 )
 from chtrumor_core.store.database import Store

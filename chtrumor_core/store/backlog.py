@@ -91,6 +91,16 @@ def wanted_thread(connection: Connection, model_id: str) -> str | None:
     )
 
 
+def best_unread_thread(connection: Connection, model_id: str, ranker_id: str) -> str | None:
+    """Among those whose source has been scored."""
+    query = (
+        select(threads.c.id)
+        .join(scores, and_(scores.c.post_id == threads.c.id, scores.c.model_id == ranker_id))
+        .where(threads.c.unread, _lacks_reading(model_id))
+    )
+    return connection.scalar(query.order_by(scores.c.score.desc()).limit(1))
+
+
 def unread_threads(connection: Connection, model_id: str, ranker_id: str, limit: int) -> list[str]:
     """The highest in the queue first."""
     query = (

@@ -12,6 +12,7 @@ from chtrumor_core.store.claims import forget_texts
 from chtrumor_core.store.live_tables import fetched_threads, post_servers
 from chtrumor_core.store.look_ups import forget_blanked
 from chtrumor_core.store.posts import POST_COLUMNS, post_from
+from chtrumor_core.store.probes import forget_copies
 from chtrumor_core.store.statements import in_chunks, insert_new, upsert
 from chtrumor_core.store.streams import is_member, thread_ids
 from chtrumor_core.store.tables import posts, scores
@@ -65,6 +66,7 @@ def blank(connection: Connection, gone: Sequence[Post]) -> None:
             update(posts).where(posts.c.quoted_text.in_(texts)).values(quoted_text=DELETED_TEXT)
         )
     forget_texts(connection, [post.id for post in gone])
+    forget_copies(connection)
     # Not left to the worker, which isn't running when a command rechecks.
     forget_blanked(connection)
     mirror_own_checks(connection)

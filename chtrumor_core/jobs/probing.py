@@ -1,0 +1,81 @@
+"""Answers the questions that pages put to the thread model."""
+
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from chtrumor_core.errors import ModelError
+from chtrumor_core.jobs.reporter import explain
+from chtrumor_core.store import Store, probes
+from chtrumor_core.store.probes import Answer, Probe, ProbeKind
+from chtrumor_core.studies import ThreadStudy
+
+if TYPE_CHECKING:
+    from chtrumor_core.threads.model import ThreadModel
+
+_SECONDS_BETWEEN_TIDYING = 30
+
+
+class Prober:
+    def __init__(self, store: Store, model_in_use: "Callable[[], ThreadModel]") -> None:
+        self._store = store
+        self._model_in_use = model_in_use
+        self._tidy_at = 0.0
+
+    def tidy(self) -> None:
+        """Needs no model, so pasted texts expire even while that can't be loaded."""
+        if time.monotonic() >= self._tidy_at:
+            with self._store.writing() as connection:
+                probes.tidy(connection)
+            self._tidy_at = time.monotonic() + _SECONDS_BETWEEN_TIDYING
+
+    def answer_next(self) -> bool:
+        with self._store.reading() as connection:
+            waiting = probes.latest_waiting(connection)
+        if waiting is None:
+            return False
+        key, probe = waiting
+        if probe is None:
+            with self._store.writing() as connection:
+                probes.forget(connection, key)
+            return True
+        model = self._model_in_use()  # if this fails, it is not the question's fault, which goes on waiting
+        try:
+            answer = _answer(model, probe)
+        except Exception as error:
+            with self._store.writing() as connection:
+                probes.save_failure(connection, key, explain(error))
+        else:
+            with self._store.writing() as connection:
+                probes.save_answer(connection, key, answer)
+        return True
+
+
+def check_probabilities(values: Iterable[float]) -> None:
+    if not all(0 <= value <= 1 for value in values):
+        raise ValueError("the model's output is not a probability")
+
+
+def _answer(model: "ThreadModel", probe: Probe) -> Answer:
+    if model.folder.id != probe.model_id:
+        raise ModelError("Another thread model has been put in use. Reload the page.")
+    if probe.kind is ProbeKind.STUDY:
+        study = model.study(probe.thread)
+        outcomes = (*study.without.values(), *study.timeline)
+        check_probabilities(value for outcome in outcomes for value in outcome.veracity.values())
+        return _compact(study)
+    is_reading = probe.kind is ProbeKind.READING
+    answer = model.read(probe.thread) if is_reading else model.without(probe.thread, probe.left_out)
+    check_probabilities(answer.veracity.values())
+    return answer
+
+
+def _compact(study: ThreadStudy) -> ThreadStudy:
+    """The heads' weights are most of a stored study, and no chart shows more than four digits."""
+    if study.heads is None:
+        return study
+    weights = tuple(
+        tuple(tuple(float(f"{weight:.4g}") for weight in row) for row in head) for head in study.heads.weights
+    )
+    return replace(study, heads=replace(study.heads, weights=weights))
