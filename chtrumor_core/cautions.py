@@ -11,23 +11,22 @@ from chtrumor_core.predictions import ThreadReading
 # An account wrote "much of the thread" from this many replies, if they are also this share of all.
 _MANY_REPLIES, _LARGE_SHARE = 4, 1 / 3
 
-_NOT = r"(?:\snot|n['’]t)"
-_DEBUNKING = re.compile(
-    "|".join(
-        (
-            r"^(?:[@#]\w+\s|\W)*+(?:no,(?! seriously| really)|(?:false|fake|myth|misleading)\s?[:!.–—])",
-            r"\b(?:is|are|was|were|it['’]s|that['’]s)\s(?:\w+ly\s|all\s)?(?:false|untrue|fake|baseless|unfounded)"
-            r"\b(?![\s-](?:positive|negative|alarm|flag))",
-            rf"{_NOT}\strue\b",
-            r"\b(?:debunk\w*|fact[\s-]?check\w*|hoax(?:es)?|myth(?:s|busters?)?)\b",
-            r"\bno\s(?:\w+\s)?(?:evidence|proof|truth)\b",
-            r"\b(?:false|fake|baseless|unfounded)\s(?:claim|rumou?r|report)s?\b",
-            r"\bfalsely\s(?:claim|report|say|state)\w*",
-            r"\b(?:den(?:y|ies|ied)|refute[sd]?|dismiss(?:es|ed)?)\s(?:\w+\s)?(?:that|claims?|rumou?rs?|reports?)\b",
-        )
-    ),
-    re.IGNORECASE,
+_IS = r"\b(?:is|are|was|were|it['’]s|that['’]s)\s(?:\w+ly\s|all\s)?"
+# "The virus is a hoax" is a rumour, and no debunk.
+_NOT_OF_THE_VIRUS = r"(?<!virus\s)(?<!covid\s)(?<!19\s)(?<!pandemic\s)"
+_WORDINGS = (
+    r"^(?:[@#]\w+\s|\W)*+(?:no,(?! seriously| really)|(?:false|fake|hoax|myth|misleading)\s?[:!.–—])",
+    rf"{_NOT_OF_THE_VIRUS}{_IS}(?:false|untrue|fake|baseless|unfounded|a\shoax|a\smyth)\b"
+    r"(?![\s-](?:positive|negative|alarm|flag))",
+    r"\b(?:\w*n['’]t|not)\strue\b",
+    r"\b(?:debunk\w*|fact[\s-]?check\w*|myth[\s-]?bust\w*|hoax\salert)",
+    r"\bno\s(?:\w+\s)?(?:evidence|proof|truth)\b",
+    r"\b(?:false|fake|baseless|unfounded)\s(?:claim|rumou?r|report)s?\b",
+    r"\bfalsely\s(?:claim|report|say|state)\w*",
+    r"\b(?:den(?:y|ies|ied)|refute[sd]?|dismiss(?:es|ed)?)\s(?:\w+\s)?(?:that|claims?|rumou?rs?|reports?)\b",
+    r"\bclarifie[sd]\sthat\b|\bcontrary\sto\s(?:\w+\s)?(?:claims|rumou?rs|reports)\b",
 )
+_DEBUNKING = re.compile("|".join(_WORDINGS), re.IGNORECASE)
 _ADDRESSES = re.compile(r"https?://\S+")
 
 
