@@ -9,12 +9,14 @@ from chtrumor_core.ui.frame import QUEUE, SOURCES, page, streams_or_stop
 from chtrumor_core.ui.live import conversation_tools
 from chtrumor_core.ui.location import QueueView, current_stream
 from chtrumor_core.ui.markup import show_message, show_note
+from chtrumor_core.ui.thread.charts import graph_panel, timeline_panel
 from chtrumor_core.ui.thread.context import OpenThread
+from chtrumor_core.ui.thread.decision import desk_verdict
 from chtrumor_core.ui.thread.heatmap import attention_panel
 from chtrumor_core.ui.thread.navigation import navigation_bar, requested_post
 from chtrumor_core.ui.thread.source import source_panel
 from chtrumor_core.ui.thread.tree import tree_panel
-from chtrumor_core.ui.thread.verdict import desk_verdict, model_verdict
+from chtrumor_core.ui.thread.verdict import model_verdict, show_cautions
 
 with page("Thread") as store:
     streams = streams_or_stop(store, "there is no thread to show")
@@ -43,16 +45,24 @@ with page("Thread") as store:
 
     thread, opened = conversation.thread, OpenThread(store, view.stream, conversation, ranker, model)
     navigation_bar(store, view, ranker.id, thread.id)
-    source, reading, desk = st.columns([2.1, 1.1, 1], border=True, gap="xsmall")
-    with source:
+    reading = conversation.reading
+    left, middle, right = st.columns([1.8, 1.1, 1.1], border=True, gap="xsmall")
+    with left:
         source_panel(opened)
-    with reading:
+    with middle:
         model_verdict(opened)
-    with desk:
+    with right:
         desk_verdict(opened)
-    conversation_tools(store, thread)
-    if conversation.reading:
-        attention_panel(thread, conversation.reading)
+    # Each part has a container of its own, so that the tree keeps its folds when one above it appears.
+    with st.container(gap="xsmall"):
+        show_cautions(thread, reading)
+        conversation_tools(store, thread)
+        if reading:
+            attention_panel(thread, reading)
     if thread.replies:
         tree_panel(opened)
+    if reading:
+        with st.container(gap="xsmall"):
+            graph_panel(opened, reading)
+            timeline_panel(opened)
         show_note(f"Read by {model.name}: a Coupled Hierarchical Transformer on {model.encoder_name}.")

@@ -7,6 +7,7 @@ from chtrumor_core.posts import Stance, Veracity
 ACCENT = "#3a82cc"
 CAUTION = "#d99a00"
 NEUTRAL = "#8a919a"
+EFFECT = "#8f6bd6"  # of leaving a reply out
 
 STANCE_COLOURS = {
     Stance.SUPPORT: "#009e73",
@@ -19,6 +20,12 @@ STANCE_WORDS = {
     Stance.DENY: "✕ denies",
     Stance.QUERY: "? questions",
     Stance.COMMENT: "comments",
+}
+STANCE_SYMBOLS = {  # Plotly's
+    Stance.SUPPORT: "triangle-up",
+    Stance.DENY: "x",
+    Stance.QUERY: "diamond",
+    Stance.COMMENT: "circle",
 }
 VERACITY_COLOURS = {Veracity.TRUE: "#009e73", Veracity.FALSE: "#d55e00", Veracity.UNVERIFIED: NEUTRAL}
 

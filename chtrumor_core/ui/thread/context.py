@@ -5,13 +5,12 @@ from functools import cached_property
 
 from chtrumor_core.desk.annotating import current_labels
 from chtrumor_core.desk.conversation import Conversation
-from chtrumor_core.labels import Label, PickedBy
+from chtrumor_core.labels import Label
 from chtrumor_core.models.folder import ModelFolder
 from chtrumor_core.posts import Post, Question
 from chtrumor_core.predictions import PostReading
 from chtrumor_core.store import Store
 from chtrumor_core.store.streams import Stream
-from chtrumor_core.ui.labelling import Suggestion, label_chips, label_control
 from chtrumor_core.ui.markup import chip
 from chtrumor_core.ui.palette import STANCE_COLOURS, STANCE_WORDS
 
@@ -32,16 +31,9 @@ class OpenThread:
     def label(self, post: Post, question: Question) -> Label:
         return current_labels(self.store, [post.id], self.stream).of(post.id, question)
 
-    def stance_chips(self, post: Post, label: Label) -> list[str]:
-        chips = label_chips(post, label)
-        if read := self.readings.get(post.id):
-            stance = read.likeliest_stance
-            odds = ", ".join(f"{name} {probability:.0%}" for name, probability in read.stance.items())
-            words = f"{STANCE_WORDS[stance]} {read.stance[stance]:.0%}"
-            chips.insert(0, chip(words, hint=f"The model's reading: {odds}", tint=STANCE_COLOURS[stance]))
-        return chips
 
-    def stance_control(self, post: Post, label: Label) -> None:
-        read = self.readings.get(post.id)
-        suggestion = Suggestion(read.likeliest_stance, self.model.id) if read else None
-        label_control(self.store, post.id, Question.STANCE, label, suggestion, PickedBy.THREAD)
+def stance_chip(read: PostReading) -> str:
+    stance = read.likeliest_stance
+    odds = ", ".join(f"{name} {probability:.0%}" for name, probability in read.stance.items())
+    words = f"{STANCE_WORDS[stance]} {read.stance[stance]:.0%}"
+    return chip(words, hint=f"The model's reading: {odds}", tint=STANCE_COLOURS[stance])

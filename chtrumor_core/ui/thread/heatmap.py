@@ -1,114 +1,182 @@
 """The post-level attention heatmap, after Figure 6 of Yu et al."""
 
-import textwrap
-from collections.abc import Sequence
+import math
+from collections.abc import Mapping, Sequence
 
 import plotly.graph_objects as go
 import streamlit as st
 
 from chtrumor_core.posts import Post, Stance, Thread
 from chtrumor_core.predictions import PostReading, ThreadReading
-from chtrumor_core.ui.markup import for_plotly, show_note
-from chtrumor_core.ui.palette import ACCENT, STANCE_COLOURS, colour_scale, text_colour
+from chtrumor_core.studies import ThreadStudy
+from chtrumor_core.ui.labelling import key_of
+from chtrumor_core.ui.markup import counted, escape, for_plotly, quiet, show_note
+from chtrumor_core.ui.palette import ACCENT, EFFECT, STANCE_COLOURS, colour_scale
 from chtrumor_core.ui.posts import LEADING_HANDLES
+from chtrumor_core.ui.thread.plots import blank_figure, font, full_tint, post_hover, show_figure, weight
 
-_COLUMNS = (*(stance.capitalize() for stance in Stance), "Attention")
-_TOP, _MORE = 5, 25
-_LINE_CHARACTERS, _LINES = 84, 2
-_HOVER_CHARACTERS, _HOVER_LINES = 60, 10
-_ROW_PIXELS, _HEADER_PIXELS = 46, 34
+TOP = 5
+ROWS_PER_PAGE = 25
+_ROW_PIXELS, _HEADER_PIXELS = 44, 26
+_LONGEST_TEXT = 600
+_SMALLEST_FULL_EFFECT = 0.1  # so that a trifling effect is pale even when it is the largest
+
+Row = tuple[Post, PostReading]
 
 
 @st.fragment
-def attention_panel(thread: Thread, reading: ThreadReading) -> None:
+def attention_panel(
+    thread: Thread, reading: ThreadReading, study: ThreadStudy | None = None, *, measuring: bool = False
+) -> None:
+    """The Effect column comes from `study`. `measuring` keeps its place until then."""
+    posts, key = {post.id: post for post in thread.posts}, key_of(thread.id)
+    rows = [(posts[read.id], read) for read in sorted(reading.posts, key=lambda read: -read.attention)]
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.subheader("The posts that the verdict weighed most")
-        longer = min(_MORE, len(reading.posts))
-        more = longer > _TOP and st.toggle(
-            f"Show {'all' if longer == len(reading.posts) else 'the top'} {longer}"
-        )
-    st.plotly_chart(
-        attention_heatmap(thread, reading, longer if more else _TOP),
-        key="attention",
-        config={"displayModeBar": False},
-        alt="Heatmap of the posts with the most attention, with each one's stance probabilities and weight",
-    )
-    show_note(
-        f"Attention adds up to 100% over the thread's {len(reading.posts):,} posts; an even share would be "
-        f"{1 / len(reading.posts):.1%}. It shows where the model looked, which need not be why it decided."
-    )
+        st.subheader("The posts that the model weighed most")
+        wants_all = len(rows) > TOP and st.toggle(f"Show all {len(rows):,}", key=f"all-posts-{key}")
+    first, count = 0, ROWS_PER_PAGE if wants_all else TOP
+    if wants_all and len(rows) > count:
+        whole = st.container()
+        first = count * (st.pagination(math.ceil(len(rows) / count), key=f"heatmap-page-{key}") - 1)
+        with whole:
+            alt = "Heatmap of every post, in order of attention"
+            show_figure(overview_heatmap(rows, reading, first), "attention-overview", alt)
+
+    shown = rows[first : first + count]
+    effects = effects_in(study, reading) if study else {} if measuring else None
+    with st.container(horizontal=True, wrap=False, key="heatmap"):
+        st.html(_texts(shown, first, thread.id))
+        alt = "Heatmap of these posts' stance probabilities and attention"
+        show_figure(attention_heatmap(shown, reading, effects, measuring), "attention", alt)
+    show_note(_legend(reading, effects))
 
 
-def attention_heatmap(thread: Thread, reading: ThreadReading, count: int) -> go.Figure:
-    posts = {post.id: post for post in thread.posts}
-    top = sorted(reading.posts, key=lambda read: -read.attention)[:count]
-    shown = [posts[read.id] for read in top]
-    hovers = [[_hover(post)] for post in shown]
+def effects_in(study: ThreadStudy, reading: ThreadReading) -> dict[str, float]:
+    """By reply: how far the likeliest veracity's probability moves when that one is left out."""
+    likeliest = reading.likeliest_veracity
+    return {
+        post_id: outcome.veracity[likeliest] - reading.veracity[likeliest]
+        for post_id, outcome in study.without.items()
+    }
 
-    def column(name: str, values: Sequence[float], colour: str, strongest: float, digits: int) -> go.Heatmap:
-        return go.Heatmap(
-            x=[_COLUMNS.index(name)],  # on a category axis, one-column heatmaps drift away from their ticks
-            y=list(range(len(top))),
-            z=[[value] for value in values],
+
+def attention_heatmap(
+    rows: Sequence[Row],
+    reading: ThreadReading,
+    effects: Mapping[str, float] | None = None,
+    measuring: bool = False,
+) -> go.Figure:
+    figure, names = blank_figure(_HEADER_PIXELS + _ROW_PIXELS * len(rows)), list[str]()
+    hovers = [post_hover(post) for post, _ in rows]
+
+    def add(name: str, colour: str, tints: list[float], texts: list[str], said: Sequence[str] = ()) -> None:
+        said = said or [f"{name}: {text}" for text in texts]
+        figure.add_heatmap(
+            x=[len(names)],  # on a category axis, one-column heatmaps drift away from their ticks
+            y=list(range(len(rows))),
+            z=[[tint] for tint in tints],
             zmin=0,
-            zmax=strongest,
-            customdata=hovers,
-            texttemplate=f"%{{z:.{digits}%}}",
-            textfont={"size": 14, "color": text_colour()},
-            hovertemplate=f"%{{customdata}}<br><b>{name}: %{{z:.1%}}</b><extra></extra>",
+            zmax=1,
+            text=[[for_plotly(text)] for text in texts],
+            texttemplate="%{text}",
+            textfont=font(14),
+            customdata=[[f"{post}<br><b>{for_plotly(s)}</b>"] for post, s in zip(hovers, said, strict=True)],
+            hovertemplate="%{customdata}<extra></extra>",
             colorscale=colour_scale(colour),
             showscale=False,
             xgap=3,
             ygap=3,
         )
+        names.append(name)
 
-    columns = [
-        column(stance.capitalize(), [read.stance[stance] for read in top], STANCE_COLOURS[stance], 1, 0)
-        for stance in Stance
-    ]
-    columns.append(column("Attention", [read.attention for read in top], ACCENT, top[0].attention, 1))
-    figure = go.Figure(columns)
-    figure.update_layout(
-        height=_HEADER_PIXELS + _ROW_PIXELS * len(top),
-        margin={"t": _HEADER_PIXELS, "b": 0, "l": 0, "r": 0},
-        hoverlabel={"align": "left"},
-    )
-    font = {"size": 14, "color": text_colour()}
+    for stance in Stance:
+        chances = [read.stance[stance] for _, read in rows]
+        add(stance.capitalize(), STANCE_COLOURS[stance], chances, [f"{chance:.0%}" for chance in chances])
+    weights, full = [read.attention for _, read in rows], full_tint(reading)
+    add("Attention", ACCENT, [one / full for one in weights], [weight(one) for one in weights])
+    if effects is not None:
+        largest = max([_SMALLEST_FULL_EFFECT, *map(abs, effects.values())])
+        cells = [_effect_cell(post.id, reading, effects, measuring) for post, _ in rows]
+        tints = [abs(effects.get(post.id, 0)) / largest for post, _ in rows]
+        add("Effect", EFFECT, tints, [text for text, _ in cells], [said for _, said in cells])
+
+    # The margins are fixed, so that the rows stay level with the texts beside them.
+    figure.update_layout(margin={"t": _HEADER_PIXELS, "autoexpand": False})
     figure.update_xaxes(
-        tickvals=list(range(len(_COLUMNS))),
-        ticktext=_COLUMNS,
-        zeroline=False,
-        side="top",
-        fixedrange=True,
-        tickfont=font,
-        showgrid=False,
+        tickvals=list(range(len(names))), ticktext=names, tickangle=0, side="top", showgrid=False
     )
-    figure.update_yaxes(
-        tickvals=list(range(len(top))),
-        ticktext=[_row_label(post, read) for post, read in zip(shown, top, strict=True)],
-        tickfont=font,
-        autorange="reversed",
-        automargin=True,
-        fixedrange=True,
-        showgrid=False,
-        zeroline=False,
+    return figure.update_yaxes(visible=False, range=[len(rows) - 0.5, -0.5])
+
+
+def overview_heatmap(rows: Sequence[Row], reading: ThreadReading, first: int) -> go.Figure:
+    """Every post as a thin column, with a frame around the page that starts at `first`."""
+    full, figure = full_tint(reading), blank_figure(210)
+    bands = [
+        (one.capitalize(), STANCE_COLOURS[one], [read.stance[one] for _, read in rows]) for one in Stance
+    ]
+    bands.append(("Attention", ACCENT, [read.attention / full for _, read in rows]))
+    common = {"x0": 1, "dx": 1, "zmin": 0, "zmax": 1, "showscale": False}
+    for place, (_, colour, tints) in enumerate(bands):
+        z = [[round(tint, 2) for tint in tints]]
+        figure.add_heatmap(z=z, y=[place], colorscale=colour_scale(colour), hoverinfo="skip", **common)
+    # One clear sheet over all the bands, so that each text is sent once.
+    figure.add_heatmap(
+        z=[[0] * len(rows)],
+        y=[-0.5, len(bands) - 0.5],
+        opacity=0,
+        customdata=[
+            [f"{post_hover(post)}<br><b>Attention: {for_plotly(weight(r.attention))}</b>" for post, r in rows]
+        ],
+        hovertemplate="%{customdata}, number %{x:,}<extra></extra>",
+        **common,
     )
-    return figure
+    last = min(first + ROWS_PER_PAGE, len(rows))
+    outline = {"color": font()["color"], "width": 1.5}
+    figure.add_shape(type="rect", x0=first + 0.5, x1=last + 0.5, y0=-0.5, y1=len(bands) - 0.5, line=outline)
+    title = "Every post, most attention first. Those in the frame are listed below."
+    figure.update_xaxes(title_text=title, showgrid=False, tickformat=",d")
+    names = [name for name, _, _ in bands]
+    return figure.update_yaxes(
+        tickvals=list(range(len(names))), ticktext=names, autorange="reversed", showgrid=False
+    )
 
 
-def _row_label(post: Post, read: PostReading) -> str:
-    if read.parent_id is None:
-        return "<b>Source:</b> " + _wrapped(post.text, _LINE_CHARACTERS - 8, _LINES)
-    return _wrapped(LEADING_HANDLES.sub("", post.text), _LINE_CHARACTERS, _LINES)
+def _effect_cell(
+    post_id: str, reading: ThreadReading, effects: Mapping[str, float], measuring: bool
+) -> tuple[str, str]:
+    """Its text, and the same in words."""
+    if post_id == reading.id:
+        return "–", "The source can't be left out"
+    if post_id not in effects:
+        return ("…", "Being measured") if measuring else ("–", "Effect not measured")
+    likeliest, points = reading.likeliest_veracity, round(100 * effects[post_id], 1)
+    now = reading.veracity[likeliest]
+    text = f"{points:+.1f}".replace("-", "−") if points else "0.0"
+    return text, f"Without it, “{likeliest}” goes from {now:.1%} to {now + effects[post_id]:.1%}"
 
 
-def _hover(post: Post) -> str:
-    author = f"<b>@{for_plotly(post.author)}</b><br>" if post.author else ""
-    return author + _wrapped(post.text, _HOVER_CHARACTERS, _HOVER_LINES)
+def _texts(rows: Sequence[Row], first: int, source_id: str) -> str:
+    """As HTML, which wraps to any width, where Plotly's tick labels would crowd out the cells."""
+    items = []
+    for number, (post, _) in enumerate(rows, first + 1):
+        text = post.text[:_LONGEST_TEXT]
+        words = (LEADING_HANDLES.sub("", text) or text).strip()
+        said = "<b>Source:</b> " * (post.id == source_id) + (escape(words) or quiet("(no text)"))
+        hint = escape(f"@{post.author}: {text}" if post.author else text)
+        items.append(f'<li title="{hint}">{quiet(f"{number:,}")}<span class="words">{said}</span></li>')
+    style = f"--row: {_ROW_PIXELS}px; --header: {_HEADER_PIXELS}px"
+    return f'<ol class="weighed" style="{style}">{"".join(items)}</ol>'
 
 
-def _wrapped(text: str, width: int, lines: int) -> str:
+def _legend(reading: ThreadReading, effects: Mapping[str, float] | None) -> str:
+    posts, likeliest = len(reading.posts), reading.likeliest_veracity
+    legend = (
+        f"Attention is where the model looked, which need not be what swayed it. It adds up to 100% over "
+        f"{counted(posts, 'post')}; an even share is {weight(1 / posts)}."
+    )
+    if effects is None:
+        return legend
     return (
-        "<br>".join(map(for_plotly, textwrap.wrap(text, width, max_lines=lines, placeholder=" …")))
-        or "(no text)"
+        f"{legend} Effect is how many points “{likeliest}”, now {reading.veracity[likeliest]:.0%}, "
+        "moves when that reply is left out."
     )

@@ -6,11 +6,11 @@ from chtrumor_core.conversations import is_reply
 from chtrumor_core.labels import PickedBy
 from chtrumor_core.posts import Question
 from chtrumor_core.ui.frame import errors_shown
-from chtrumor_core.ui.labelling import label_chips, label_control
+from chtrumor_core.ui.labelling import Suggestion, label_chips, label_control
 from chtrumor_core.ui.markup import quiet, show_chips, show_note
 from chtrumor_core.ui.queue.card import score_suggestion
 from chtrumor_core.ui.scores import score_line, source_html
-from chtrumor_core.ui.thread.context import OpenThread
+from chtrumor_core.ui.thread.context import OpenThread, stance_chip
 
 
 @st.fragment
@@ -28,7 +28,8 @@ def source_panel(opened: OpenThread) -> None:
         suggestion = score_suggestion(scored, opened.ranker.id)
         label_control(opened.store, post.id, Question.CHECK_WORTHY, label, suggestion, PickedBy.THREAD)
     if thread.replies:
-        label = opened.label(post, Question.STANCE)
+        label, read = opened.label(post, Question.STANCE), opened.readings.get(post.id)
         with st.container(horizontal=True, vertical_alignment="center"):
-            show_chips([quiet("Stance"), *opened.stance_chips(post, label)])
-            opened.stance_control(post, label)
+            show_chips([quiet("Stance"), stance_chip(read) if read else "", *label_chips(post, label)])
+            suggestion = Suggestion(read.likeliest_stance, opened.model.id) if read else None
+            label_control(opened.store, post.id, Question.STANCE, label, suggestion, PickedBy.THREAD)

@@ -1,17 +1,16 @@
-"""The model's reading of a thread, and the desk's own verdict, kept apart."""
+"""The model's reading of a thread: a leaning and its track record, or why there is none."""
 
 import streamlit as st
 
+from chtrumor_core.cautions import cautions
 from chtrumor_core.desk.background import Duty
 from chtrumor_core.desk.conversation import open_conversation, read_next
-from chtrumor_core.labels import PickedBy
-from chtrumor_core.metrics.threads import VERDICT_ACCURACY
 from chtrumor_core.models.folder import ModelFolder
-from chtrumor_core.posts import Question
-from chtrumor_core.predictions import ThreadReading
+from chtrumor_core.models.track_record import track_record
+from chtrumor_core.posts import Thread
+from chtrumor_core.predictions import Abstention, ThreadReading
 from chtrumor_core.ui.frame import errors_shown
-from chtrumor_core.ui.labelling import Suggestion, label_chips, label_control
-from chtrumor_core.ui.markup import quiet, show_chips, show_message, show_note
+from chtrumor_core.ui.markup import counted, escape, show_message
 from chtrumor_core.ui.palette import VERACITY_COLOURS
 from chtrumor_core.ui.posts import trained_on_chip
 from chtrumor_core.ui.progress import show_work
@@ -28,46 +27,49 @@ def model_verdict(opened: OpenThread) -> None:
         read_next(opened.store, thread)
         _wait(opened, Duty.READING, "Reading the replies")
     else:
-        st.html(_reading_html(reading))
-        show_note(f"Not a fact-check. {_track_record(opened.model)}")
+        reading_panel(reading, opened.model)
 
 
-@st.fragment
-@errors_shown()
-def desk_verdict(opened: OpenThread) -> None:
-    source, reading = opened.conversation.thread.source, opened.conversation.reading
-    label = opened.label(source, Question.VERACITY)
-    verdict = label.value if label.by_people else None
-    headline = verdict.capitalize() if verdict else quiet("Unresolved" if label.tied else "None yet")
-    st.html(f'<div class="quiet small">The desk\'s verdict</div><div class="verdict desk">{headline}</div>')
-    suggestion = Suggestion(reading.verdict, opened.model.id) if reading and reading.verdict else None
-    label_control(opened.store, source.id, Question.VERACITY, label, suggestion, PickedBy.THREAD)
-    show_chips(label_chips(source, label))
-
-
-def _reading_html(reading: ThreadReading) -> str:
+def reading_panel(reading: ThreadReading, model: ModelFolder) -> None:
+    if reading.verdict:
+        headline, why = f"Leans {reading.verdict}", ""
+        footing = f"Not a fact-check. {track_record(model.training, reading.verdict)}"
+    else:
+        headline, why = "No verdict", f"<div>{escape(_why_not(reading))}</div>"
+        footing = "This is common. The figures are a rough reading, and not a fact-check."
     bars = "".join(
         f'<span>{name.capitalize()}</span><div class="bar" style="--tint: {VERACITY_COLOURS[name]}">'
         f'<i style="width: {probability:.1%}"></i></div><span>{probability:.0%}</span>'
         for name, probability in reading.veracity.items()
     )
-    verdict = f"Leans {reading.verdict}" if reading.verdict else "No verdict"
     seen = trained_on_chip() if reading.trained_on else ""
-    return (
-        f'<div class="quiet small">The model\'s verdict, from the replies</div>'
-        f'<div class="verdict model">{verdict}</div>{seen}<div class="bars">{bars}</div>'
+    st.html(
+        f'<div class="quiet small">The model\'s reading of the replies</div>'
+        f'<div class="chips"><div class="verdict model">{headline}</div>{seen}</div>{why}'
+        f'<div class="bars{" withheld" * (not reading.verdict)}">{bars}</div>'
+        f'<div class="quiet small footing">{escape(footing)}</div>'
     )
 
 
-def _track_record(model: ModelFolder) -> str:
-    measured = [row for row in model.training.get("results", ()) if row["metric"] == VERDICT_ACCURACY]
-    if not measured:
-        return "How often this model is right has not been measured."
-    row = measured[-1]  # test results follow those on dev
-    return (
-        f"It was right on {round(row['value'] * row['count'])} of {row['count']} held-out threads "
-        f"({row['data']}), and may do worse on new events."
-    )
+def show_cautions(thread: Thread, reading: ThreadReading | None) -> None:
+    """What to know before quoting the reading."""
+    for caution in cautions(thread, reading):
+        show_message("warning", caution.message + (f" It is @{caution.account}." if caution.account else ""))
+    if reading and reading.left_out:
+        show_message(
+            "warning",
+            f"This thread is past the model's limit of {len(reading.posts):,} posts. It left out the latest "
+            f"{counted(reading.left_out, 'reply', 'replies')}, which the tree marks “not read”.",
+        )
+
+
+def _why_not(reading: ThreadReading) -> str:
+    replies = len(reading.posts) - 1
+    if not replies:
+        return "There are no replies to read."
+    if reading.abstention is Abstention.FEW_REPLIES:
+        return f"{counted(replies, 'reply is', 'replies are')} too few to go on."
+    return "The model is not sure enough of any answer."
 
 
 @st.fragment(run_every=1)

@@ -1,0 +1,154 @@
+// Draws an Outline. Only the lines on show are in the page, and a long list comes in parts.
+
+const LINES_AT_ONCE = 40;
+const MORE_LINES = 200;
+const FILTERS = [["deny", "query"], ["deny"], ["query"], ["support"]];
+const COUNT_HINT = "By its label where a reply has one, and otherwise as the model reads it";
+const trees = new WeakMap();
+
+export default function ({ data, parentElement }) {
+  if (!trees.has(parentElement)) trees.set(parentElement, new Tree(parentElement));
+  const tree = trees.get(parentElement);
+  tree.data = data;
+  tree.outline.take(data.rows);
+  tree.draw();
+  return () => {
+    tree.remove();
+    trees.delete(parentElement);
+  };
+}
+
+class Tree {
+  constructor(parent) {
+    this.root = parent.appendChild(element("section", { className: "tree", ariaLabel: "Replies" }));
+    this.outline = new Outline();
+    this.limit = LINES_AT_ONCE;
+    this.waiting = new Map(); // corrections that the server has yet to confirm
+    this.listening = new AbortController();
+    window.addEventListener("stances-saved", ({ detail }) => this.saved(detail), { signal: this.listening.signal });
+  }
+
+  remove() {
+    this.listening.abort();
+    this.root.remove();
+  }
+
+  draw() {
+    const focused = document.activeElement?.dataset.name;
+    const lines = this.outline.lines();
+    const left = lines.slice(this.limit).reduce((sum, line) => sum + (line.run?.length ?? 1), 0);
+    const more = () => (this.limit += MORE_LINES);
+    this.root.replaceChildren(
+      this.toolbar(lines),
+      ...lines.slice(0, this.limit).map((line) => (line.run ? this.run(line.run) : this.reply(line))),
+      ...(left ? [this.button("more", `Show more replies (${number(left)} left)`, more, { className: "more" })] : []),
+    );
+    if (focused) this.root.querySelector(`[data-name="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
+  }
+
+  // Its name finds it again after a redraw, so that the keyboard keeps its place.
+  button(name, text, change, properties = {}) {
+    const button = element("button", { textContent: text, onclick: () => (change(), this.draw()), ...properties });
+    button.dataset.name = name;
+    return button;
+  }
+
+  toolbar(lines) {
+    const { outline } = this;
+    const tools = [];
+    if (outline.canTuckPlain && (outline.showsPlain || lines.some((line) => line.run))) {
+      const toggle = () => ((outline.showsPlain = !outline.showsPlain), outline.revealed.clear());
+      tools.push(this.button("plain", outline.showsPlain ? "Hide plain comments" : "Show all plain comments", toggle));
+    }
+    const tops = lines.filter(({ row }) => row?.below && !row.indent);
+    if (outline.folded.size) tools.push(this.button("folds", "Unfold all", () => outline.folded.clear()));
+    else if (tops.length) tools.push(this.button("folds", "Fold all", () => tops.forEach(({ row }) => outline.folded.add(row.id))));
+    const filters = outline.rows.some((row) => outline.stanceOf(row)) ? [null, ...FILTERS] : [];
+    return element(
+      "header",
+      {},
+      element("h3", { textContent: this.data.heading }),
+      element("div", { className: "filters", role: "group", ariaLabel: "Show" }, ...filters.map((one) => this.filter(one))),
+      element("div", { className: "tools" }, ...tools),
+    );
+  }
+
+  filter(stances) {
+    const choose = () => (this.outline.choose(stances), (this.limit = LINES_AT_ONCE));
+    const ariaPressed = this.outline.filter === stances;
+    if (!stances) return this.button("all", "All", choose, { ariaPressed });
+    const count = this.outline.count(stances);
+    const only = stances.length === 1 && this.data.stances[stances[0]];
+    const words = `${only ? only.word : "Denials and questions"}: ${number(count)}`;
+    const button = this.button(stances.join(), words, choose, { ariaPressed, disabled: !count, title: COUNT_HINT });
+    if (only) button.style.setProperty("--tint", only.colour);
+    return button;
+  }
+
+  run(rows) {
+    const what = this.outline.filter ? "earlier replies in this exchange" : "plain comments";
+    const reveal = () => rows.forEach((row) => this.outline.revealed.add(row.id));
+    const line = element("div", { className: "run" }, this.button(`run ${rows[0].id}`, `Show ${number(rows.length)} ${what}`, reveal));
+    line.style.setProperty("--indent", rows[0].indent);
+    return line;
+  }
+
+  reply({ row, isContext }) {
+    const { folded } = this.outline;
+    const isFolded = folded.has(row.id);
+    const fold = () => folded.delete(row.id) || folded.add(row.id);
+    const saving = this.waiting.has(row.id) ? '<span class="quiet">Saving…</span>' : "";
+    const byline = element("div", { className: "byline", innerHTML: (row.chip ?? "") + (row.label.chips ?? "") + row.facts + saving });
+    const said = element("div", { className: "said", innerHTML: row.body });
+    said.prepend(byline);
+    if (isFolded) said.append(this.button(`folded ${row.id}`, hiddenWords(row), fold, { className: "folded" }));
+
+    const reply = element("article", { className: `reply${isContext ? " context" : ""}` }, said);
+    if (row.below) {
+      const ariaLabel = `${isFolded ? "Unfold" : "Fold"} this branch`;
+      reply.prepend(this.button(`fold ${row.id}`, "", fold, { className: "fold", ariaLabel, title: ariaLabel, ariaExpanded: !isFolded }));
+    }
+    if (this.data.correctable) reply.append(this.corrections(row));
+    if (row.weight) reply.append(element("span", { className: "weight", textContent: row.weight, title: "Its share of the model's attention" }));
+    reply.style.setProperty("--indent", row.indent);
+    reply.style.setProperty("--attention", row.tint ?? 0);
+    reply.style.setProperty("--stance", this.data.stances[this.outline.stanceOf(row) ?? "comment"].colour);
+    return reply;
+  }
+
+  corrections(row) {
+    const mine = this.waiting.has(row.id) ? this.waiting.get(row.id) : row.label.mine;
+    const buttons = Object.keys(this.data.stances).map((stance) => {
+      const choose = () => {
+        this.outline.revealed.add(row.id);
+        const detail = { id: row.id, value: stance === mine ? null : stance, read: row.read };
+        window.dispatchEvent(new CustomEvent("stance-chosen", { detail }));
+      };
+      return this.button(`${stance} ${row.id}`, stance[0].toUpperCase() + stance.slice(1), choose, { ariaPressed: stance === mine });
+    });
+    return element("div", { className: "corrections", role: "group", ariaLabel: "Its stance towards the claim" }, ...buttons);
+  }
+
+  saved({ labels, waiting }) {
+    if (!labels.length && !waiting.length && !this.waiting.size) return;
+    this.waiting = new Map(waiting);
+    for (const [id, label] of labels) Object.assign(this.outline.byId.get(id) ?? {}, { label });
+    this.draw();
+  }
+}
+
+function hiddenWords({ below, deny, query }) {
+  const counted = (count, one, many) => count && `${number(count)} ${count === 1 ? one : many}`;
+  const among = [counted(deny, "denial", "denials"), counted(query, "question", "questions")].filter(Boolean);
+  return `Show ${counted(below, "reply", "replies")}${among.length ? `, with ${among.join(" and ")}` : ""}`;
+}
+
+function number(count) {
+  return count.toLocaleString("en");
+}
+
+function element(tag, properties, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
