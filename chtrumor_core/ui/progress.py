@@ -9,12 +9,17 @@ from chtrumor_core.ui.markup import show_message, show_note
 _MEGABYTE = 1_000_000
 
 
-def show_work(store: Store, duty: Duty, task: str, done: int = 0, total: int | None = None) -> None:
-    """`task` and its counts are shown unless the worker has something more particular to say."""
+def show_work(
+    store: Store, duty: Duty, task: str, done: int = 0, total: int | None = None, *, place: str = ""
+) -> None:
+    """`task` and its counts are shown unless the worker has something more particular to say.
+
+    `place` tells apart several waits for one duty on a page.
+    """
     current = activity(store, duty)
     if current.error:
         show_message("error", current.error)
-        st.button("Try again", key=f"retry-{duty}", on_click=retry, args=(store, duty))
+        st.button("Try again", key=f"retry-{duty}{place}", on_click=retry, args=(store, duty))
         if not done:  # otherwise one item was skipped, and the rest go on
             return
     if current.task:

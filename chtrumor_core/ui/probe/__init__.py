@@ -1,0 +1,6 @@
+"""Panels that question the thread model about one thread, stored or pasted. docs/attention.md explains."""
+
+from chtrumor_core.ui.probe.heads import heads_panel
+from chtrumor_core.ui.probe.panel import probe_panel
+
+__all__ = ["heads_panel", "probe_panel"]
