@@ -8,7 +8,7 @@ import streamlit as st
 from chtrumor_core.conversations import is_reply
 from chtrumor_core.desk.annotation_items import Item
 from chtrumor_core.desk.suggestions import Guess
-from chtrumor_core.posts import Post, Question
+from chtrumor_core.posts import Post, Question, Veracity
 from chtrumor_core.store.streams import Stream
 from chtrumor_core.ui.labelling import answer_word
 from chtrumor_core.ui.markup import chip, counted, escape, quiet
@@ -53,7 +53,10 @@ def guess_chips(guess: Guess | None) -> list[str]:
     if guess is None:
         return []
     words = f"{answer_word(guess.value)} {guess.probability:.0%}" if guess.value else "no verdict"
-    suggestion = chip(f"Model: {words}", hint="The model's suggestion", tint=ACCENT)
+    hint = "The model's suggestion" if guess.value else "The model has too little to go on, or is unsure"
+    if guess.value in list(Veracity):
+        words, hint = f"leans {words}", "A reading of the replies, not a fact-check"
+    suggestion = chip(f"Model: {words}", hint=hint, tint=ACCENT)
     return [suggestion, trained_on_chip()] if guess.trained_on else [suggestion]
 
 

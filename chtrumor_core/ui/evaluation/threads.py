@@ -48,7 +48,10 @@ def threads_panel(store: Store, stream: Stream, choices: Choices) -> None:
         with veracity:
             _classification("veracity", report.veracity, "thread")
             if report.without_verdict:
-                show_note(f"Labelled, but given no verdict and so not counted: {report.without_verdict:,}.")
+                show_note(
+                    f"The model gave no verdict on {counted(report.without_verdict, 'labelled thread')}, "
+                    "for too few replies or because it was unsure. These figures leave such threads out."
+                )
     elif not (basis.pending or basis.trained_on):
         show_message("info", "No thread here has stance or veracity labels. Label some to measure the model.")
     if association.threads:
@@ -93,8 +96,9 @@ def _association(found: StanceByVeracity) -> None:
         st.subheader("Stance against veracity")
         seen = f", {found.trained_on:,} of which it was trained on" * bool(found.trained_on)
         show_note(
-            "Do threads that the model leans to call false hold more denials and questions? Each column "
-            "shows how its threads' replies divide, as in Figure 5 of Yu et al. (2020)."
+            "Do threads that the model finds likeliest false hold more denials and questions? Each column "
+            "shows how its threads' replies divide, as in Figure 5 of Yu et al. (2020). Threads on which it "
+            "gives no verdict count too."
         )
         show_note(
             f"Both axes are predictions, for all {counted(found.threads.total(), 'thread')} that the model "

@@ -1,5 +1,6 @@
 """On a page about one card: back to its place in the queue, and on to its neighbours."""
 
+from collections.abc import Callable
 from dataclasses import replace
 
 import streamlit as st
@@ -19,14 +20,17 @@ def steps_bar(
     post_id: str | None,
     page: str,
     other: tuple[str, str] | None = None,
+    tools: Callable[[], None] | None = None,
 ) -> None:
-    """`other` is a further page about the same post, and its label."""
+    """`other` is a further page about the same post, and its label. `tools` draws the page's own buttons."""
     listing = held_list(store, view, ranker_id).listing(store)
     around = neighbours(store, listing, post_id) if post_id else Neighbours()
     back = replace(view, page=around.page or view.page).parameters()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.page_link(QUEUE, label="Back to the queue", icon=":material/arrow_back:", query_params=back)
         st.space("stretch")
+        if tools:
+            tools()
         if other and post_id:
             parameters = {**back, "post": post_id}
             st.page_link(other[0], label=other[1], icon=":material/fact_check:", query_params=parameters)

@@ -93,6 +93,8 @@ def suggestions(claim: BriefedClaim) -> list[Fact]:
         if reading.verdict:
             leaning = f"Leans {reading.verdict} ({reading.veracity[reading.verdict]:.0%}); not a fact-check"
             facts.append(Fact("From the replies", leaning + _if_trained_on(reading.trained_on)))
+        elif reading.abstention:
+            facts.append(Fact("From the replies", f"No leaning: {reading.abstention}"))
     if claim.earlier and not claim.earlier.confirmed:
         facts.append(Fact("Possibly checked", earlier_check(claim.earlier), claim.earlier.url))
     return facts
