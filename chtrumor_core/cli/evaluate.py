@@ -148,5 +148,5 @@ def _write_threads(report: ThreadReport, out: BinaryIO) -> None:
         write_text_table(headers, cells, out)
     if report.without_verdict:
         out.write(
-            f"\nLabelled threads left out, as they got no verdict: {report.without_verdict:,}\n".encode()
+            f"\nLabelled threads left out, with no verdict: {report.without_verdict:,}\n".encode()
         )
