@@ -10,6 +10,7 @@ import typer
 
 from chtrumor_core.cli import (
     backup,
+    cases,
     collect,
     convert,
     datasets,
@@ -50,6 +51,7 @@ for command in (serve.serve, convert.convert, rank.rank, thread.thread, match.ma
     app.command()(command)
 app.command("import")(workspace.import_)
 app.command()(workspace.export)
+app.command()(cases.cases)
 app.command()(train.train)
 app.command()(learn.learn)
 app.command()(backup.backup)

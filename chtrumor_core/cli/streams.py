@@ -69,6 +69,8 @@ def delete(
             f"People have triaged {_counted(effects.triaged_claims, 'claim')} found only in this stream. "
             "Each keeps its history and its first post, and returns if the posts are imported again."
         )
+    if effects.cases:
+        warn(f"Its posts in {_counted(effects.cases, 'saved case')} stay, until you delete those too.")
     posts, labels = _counted(effects.posts, "post"), _counted(effects.gold_labels, "gold label")
     losses = f"{stream.name!r}, with {posts} and {labels}"
     if not (yes or _agrees(f"Delete {losses}?")):

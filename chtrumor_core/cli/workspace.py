@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from chtrumor_core.cli.cases import write_case
 from chtrumor_core.cli.output import OutputOption, open_output, terminal_progress, warn
 from chtrumor_core.cli.reading import (
     ColumnOption,
@@ -25,6 +26,7 @@ class Exportable(StrEnum):
     REMARKS = "remarks"
     SHORTLIST = "shortlist"
     CHECKS = "checks"
+    CASE = "case"
 
 
 class Format(StrEnum):
@@ -46,7 +48,9 @@ _FORMATS = {
     Exportable.REMARKS: (Format.CSV, Format.JSONL, Format.XLSX),
     Exportable.SHORTLIST: (Format.MD, Format.HTML, Format.CSV, Format.XLSX),
     Exportable.CHECKS: (Format.JSON,),
+    Exportable.CASE: (Format.HTML,),
 }
+_DOCUMENTS = (Exportable.SHORTLIST, Exportable.CHECKS, Exportable.CASE)
 _OTHER_NAMES = {"markdown": Format.MD, "htm": Format.HTML, "jsonld": Format.JSON}
 
 
@@ -91,9 +95,12 @@ def export(
         Exportable,
         typer.Argument(
             help="Posts with their current labels; every annotation; comments, flags and skips; "
-            "the shortlist of claims; or finished checks, as ClaimReview."
+            "the shortlist of claims; finished checks, as ClaimReview; or a case study."
         ),
     ],
+    case_id: Annotated[
+        int | None, typer.Argument(metavar="[ID]", help="Which case study, as `chtrumor cases` lists it.")
+    ] = None,
     stream: Annotated[str | None, typer.Option(help="By default, the whole workspace.")] = None,
     format: Annotated[
         Format | None,
@@ -103,8 +110,11 @@ def export(
     newsroom: Annotated[
         str, typer.Option(metavar="NAME", envvar="CHTRUMOR_NEWSROOM", help="The author of the checks.")
     ] = "",
+    mask_handles: Annotated[
+        bool, typer.Option("--mask-handles", help="In a case study, write accounts as @user1, @user2...")
+    ] = False,
 ) -> None:
-    """Write out posts, annotations, remarks, the shortlist or finished checks."""
+    """Write out posts, annotations, remarks, the shortlist, finished checks or a case study."""
     from chtrumor_core.cli.handoff import export_checks, export_shortlist
     from chtrumor_core.desk.exporting import (
         ExportFormat,
@@ -117,13 +127,16 @@ def export(
     from chtrumor_core.desk.streams import find_stream
     from chtrumor_core.store import Store
 
+    _check_case_options(what, case_id, stream, mask_handles)
     chosen = _chosen_format(what, format, output)
     if chosen is Format.XLSX and output is None and sys.stdout.isatty():
         raise InputError("A workbook can't be shown in a terminal. Add -o FILE.xlsx.")
     store = Store.open()
     found = None if stream is None else find_stream(store, stream)
     with open_output(output) as out:
-        if what is Exportable.SHORTLIST:
+        if case_id is not None:
+            write_case(store, case_id, mask_handles, out)
+        elif what is Exportable.SHORTLIST:
             export_shortlist(store, found, chosen, out)
         elif what is Exportable.CHECKS:
             export_checks(store, found, newsroom, out)
@@ -140,6 +153,18 @@ def export(
             exporters[what](store, found, ExportFormat(chosen), out)
 
 
+def _check_case_options(
+    what: Exportable, case_id: int | None, stream: str | None, mask_handles: bool
+) -> None:
+    if what is not Exportable.CASE:
+        if case_id is not None or mask_handles:
+            raise typer.BadParameter("Only `export case` takes an id or --mask-handles.")
+    elif case_id is None:
+        raise InputError("Say which case study, as in `chtrumor export case 1`. `chtrumor cases` lists them.")
+    elif stream is not None:
+        raise InputError("A case study belongs to no stream. Leave out --stream.")
+
+
 def _chosen_format(what: Exportable, format: Format | None, output: Path | None) -> Format:
     allowed = _FORMATS[what]
     asked = format or (output.suffix.lower().removeprefix(".") if output else "")
@@ -147,7 +172,7 @@ def _chosen_format(what: Exportable, format: Format | None, output: Path | None)
     if asked in allowed:
         return Format(asked)
     # Markdown in a file called briefing.pdf would help nobody. Posts go to a file of any name as CSV.
-    is_misnamed = what in (Exportable.SHORTLIST, Exportable.CHECKS) and asked not in ("", "txt")
+    is_misnamed = what in _DOCUMENTS and asked not in ("", "txt")
     if format or is_misnamed:
         raise InputError(f"`export {what}` can't write {asked}. Use --format {' or '.join(allowed)}.")
     return allowed[0]

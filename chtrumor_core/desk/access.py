@@ -29,6 +29,7 @@ class Right(Enum):
     TRIAGE = Role.EDITOR, "decide on claims"
     RULE = Role.EDITOR, "rule on disputes"
     ORGANISE = Role.EDITOR, "rename streams and change saved views"
+    PRESENT = Role.EDITOR, "save, change and delete case studies"
     IMPORT = Role.EDITOR, "add posts and fact-checks"
     COLLECT = Role.EDITOR, "collect from live sources"
     EXPORT = Role.EDITOR, "export"

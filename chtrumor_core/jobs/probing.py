@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from chtrumor_core.errors import ModelError
 from chtrumor_core.jobs.reporter import explain
-from chtrumor_core.store import Store, probes
+from chtrumor_core.store import Store, cases, probes
 from chtrumor_core.store.probes import Answer, Probe, ProbeKind
 from chtrumor_core.studies import ThreadStudy
 
@@ -49,6 +49,8 @@ class Prober:
         else:
             with self._store.writing() as connection:
                 probes.save_answer(connection, key, answer)
+                if isinstance(answer, ThreadStudy):
+                    cases.add_study(connection, probe.model_id, probe.thread, answer)
         return True
 
 

@@ -3,7 +3,9 @@
 from sqlalchemy import Connection
 
 from chtrumor_core.store import (
-    claim_tables,  # noqa: F401 (puts its tables on the shared metadata)
+    case_tables,  # noqa: F401 (puts its tables on the shared metadata)
+    claim_tables,  # noqa: F401
+    denials,  # noqa: F401
     fact_check_tables,  # noqa: F401
     live_tables,  # noqa: F401
     probes,  # noqa: F401

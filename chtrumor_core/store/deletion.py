@@ -1,15 +1,17 @@
 """Deleting a stream. People's work is never deleted, and neither are the posts that it needs."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from sqlalchemy import ColumnElement, Connection, and_, delete, exists, func, select, update
 
 from chtrumor_core.labels import Origin
 from chtrumor_core.store.archives import mirror_own_checks
+from chtrumor_core.store.case_tables import case_posts
 from chtrumor_core.store.claims import claim_posts, claims, replace_lost_first_posts
 from chtrumor_core.store.fact_check_tables import match_decisions
 from chtrumor_core.store.statements import in_chunks
-from chtrumor_core.store.streams import is_member
+from chtrumor_core.store.streams import IN_ANY_STREAM, is_member
 from chtrumor_core.store.tables import annotations, memberships, posts, remarks, streams
 from chtrumor_core.store.threads import rebuild
 from chtrumor_core.store.triage_tables import triage_events
@@ -17,6 +19,8 @@ from chtrumor_core.store.triage_tables import triage_events
 _BY_A_PERSON = and_(annotations.c.post_id == posts.c.id, annotations.c.origin != Origin.FILE)
 _SPLIT_OR_MERGED = exists().where(claim_posts.c.post_id == posts.c.id, claim_posts.c.pinned)
 _REMARKED_ON = exists().where(remarks.c.post_id == posts.c.id)
+_IN_A_CASE = exists().where(case_posts.c.id == posts.c.id)
+_NO_STREAM = 0
 _IS_TRIAGED = exists().where(triage_events.c.claim_id == claims.c.id) | exists().where(
     match_decisions.c.claim_id == claims.c.id
 )
@@ -29,6 +33,7 @@ class DeletionEffects:
     annotations: int  # people's, on any of the stream's posts; all are kept
     gold_labels: int  # deleted
     triaged_claims: int = 0  # left in no stream; each keeps its first post
+    cases: int = 0  # case studies that keep posts found in no other stream
 
 
 def effects(connection: Connection, stream_id: int) -> DeletionEffects:
@@ -38,12 +43,14 @@ def effects(connection: Connection, stream_id: int) -> DeletionEffects:
     kept = count(_only_in(stream_id), _is_kept(stream_id))
     answered = select(annotations.c.post_id, annotations.c.question).distinct()
     gold = answered.where(annotations.c.stream_id == stream_id).subquery()
+    cases = select(func.count(case_posts.c.case_id.distinct())).join_from(case_posts, posts)
     return DeletionEffects(
         posts=count(_only_in(stream_id)) - kept,
         kept_posts=kept,
         annotations=count(is_member(stream_id), _BY_A_PERSON),
         gold_labels=connection.execute(select(func.count()).select_from(gold)).scalar_one(),
         triaged_claims=count(_only_in(stream_id), _is_last_of_a_triaged_claim(stream_id)),
+        cases=connection.execute(cases.where(_only_in(stream_id))).scalar_one(),
     )
 
 
@@ -60,9 +67,17 @@ def delete_stream(connection: Connection, stream_id: int) -> None:
     mirror_own_checks(connection)
 
 
+def drop_unneeded(connection: Connection, post_ids: Iterable[str]) -> None:
+    """Those of a deleted stream, once the work that they were kept for is gone too."""
+    unneeded = delete(posts).where(~IN_ANY_STREAM, ~_is_kept(_NO_STREAM))
+    if sum(connection.execute(unneeded.where(posts.c.id.in_(ids))).rowcount for ids in in_chunks(post_ids)):
+        replace_lost_first_posts(connection)
+        mirror_own_checks(connection)
+
+
 def _is_kept(stream_id: int) -> ColumnElement[bool]:
     is_annotated = exists().where(_BY_A_PERSON) | _REMARKED_ON
-    return is_annotated | _SPLIT_OR_MERGED | _is_last_of_a_triaged_claim(stream_id)
+    return is_annotated | _IN_A_CASE | _SPLIT_OR_MERGED | _is_last_of_a_triaged_claim(stream_id)
 
 
 def _is_last_of_a_triaged_claim(stream_id: int) -> ColumnElement[bool]:

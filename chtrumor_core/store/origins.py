@@ -7,6 +7,7 @@ from datetime import UTC, datetime
 from sqlalchemy import Connection, select, update
 
 from chtrumor_core.posts import DELETED_TEXT, Post
+from chtrumor_core.store import cases
 from chtrumor_core.store.archives import mirror_own_checks
 from chtrumor_core.store.claims import forget_texts
 from chtrumor_core.store.live_tables import fetched_threads, post_servers
@@ -65,6 +66,7 @@ def blank(connection: Connection, gone: Sequence[Post]) -> None:
         connection.execute(
             update(posts).where(posts.c.quoted_text.in_(texts)).values(quoted_text=DELETED_TEXT)
         )
+    cases.blank(connection, gone)
     forget_texts(connection, [post.id for post in gone])
     forget_copies(connection)
     # Not left to the worker, which isn't running when a command rechecks.

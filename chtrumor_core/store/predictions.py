@@ -8,6 +8,7 @@ from sqlalchemy import ColumnElement, Connection, Row, and_, func, select, updat
 
 from chtrumor_core.posts import Thread
 from chtrumor_core.predictions import CantJudge, Phrase, ScoredPost, ThreadReading
+from chtrumor_core.store import denials
 from chtrumor_core.store.posts import POST_COLUMNS, post_from, posts_by_id
 from chtrumor_core.store.statements import in_chunks, insert_new, upsert
 from chtrumor_core.store.tables import memberships, posts, readings, scores, threads
@@ -80,6 +81,7 @@ def save_reading(connection: Connection, model_id: str, thread: Thread, reading:
     if posts_by_id(connection, [thread.id]):
         row = {"thread_id": thread.id, "model_id": model_id, "fingerprint": thread.fingerprint()}
         upsert(connection, readings, [row | {"reading": asdict(reading)}])
+        denials.save(connection, model_id, thread, reading)
         unchanged = update(threads).where(
             threads.c.id == thread.id, threads.c.fingerprint == row["fingerprint"]
         )

@@ -18,6 +18,7 @@ from chtrumor_core.ui.markup import show_message
 
 QUEUE, THREAD, SOURCES, MODELS = (f"pages/{name}.py" for name in ("queue", "thread", "sources", "models"))
 CLAIM = "pages/claim.py"
+CASES = "pages/cases.py"
 
 
 @contextmanager

@@ -19,7 +19,8 @@ __all__ = ["store"]
 ANN, ED, ADA = "ann@example.org", "ed@example.org", "ada@example.org"
 TEAM = f'annotators = ["{ANN}"]\neditors = ["{ED}"]\nadmins = ["{ADA}"]\n'
 LEAST_ROLES = {
-    Role.ANNOTATOR: "annotating.annotate annotating.remark annotating.undo triage.add_note claims.claims_of "
+    Role.ANNOTATOR: "cases.complete_study "
+    "annotating.annotate annotating.remark annotating.undo triage.add_note claims.claims_of "
     "background.retry conversation.read_next fact_checks.look_up rivals.request_scores rivals.stop_scoring "
     "studies.ask studies.ask_again",
     Role.ADMIN: "streams.delete_stream archives.remove_archive models.delete_model rechecking.submit_recheck",

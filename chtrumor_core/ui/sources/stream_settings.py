@@ -45,6 +45,9 @@ def delete_dialog(store: Store, stream: Stream) -> None:
             f"People have triaged {counted(effects.triaged_claims, 'claim')} found only in this stream. "
             "Each keeps its history and its first post, and comes back if you import the posts again.",
         )
+    if effects.cases:
+        keeping = counted(effects.cases, "case study", "case studies")
+        show_message("warning", f"Its posts in {keeping} stay, until you delete those under Case studies.")
     if feeding := [one for one, _ in all_collectors(store) if one.stream_id == stream.id]:
         show_message("warning", f"This also removes {counted(len(feeding), 'collector')} set up to fill it.")
     with st.container(horizontal=True):

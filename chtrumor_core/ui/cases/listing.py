@@ -1,0 +1,53 @@
+"""The list of case studies."""
+
+import textwrap
+
+import streamlit as st
+
+from chtrumor_core.desk.cases import all_cases
+from chtrumor_core.store import Store
+from chtrumor_core.store.cases import ListedCase
+from chtrumor_core.ui.cases.actions import delete_button, edit_button
+from chtrumor_core.ui.frame import CASES, THREAD
+from chtrumor_core.ui.markup import counted, escape, quiet, show_message, show_note
+from chtrumor_core.ui.posts import byline
+
+_PAGE_SIZE = 20
+_EXCERPT_CHARACTERS = 220
+
+
+def case_list(store: Store) -> None:
+    st.title("Case studies")
+    cases = all_cases(store)
+    if not cases:
+        show_message("info", "None is saved yet. Open a thread, and press “Save as case study”.")
+        st.page_link(THREAD, label="Open a thread", icon=":material/forum:")
+        return
+    show_note("Threads kept as they stood, to present or to export. The newest first.")
+    cards, pages = st.container(gap="xsmall"), -(-len(cases) // _PAGE_SIZE)
+    page = st.pagination(pages, key=f"case-pages-{pages}") if pages > 1 else 1
+    for case in cases[(page - 1) * _PAGE_SIZE :][:_PAGE_SIZE]:
+        with cards, st.container(border=True, key=f"card-case-{case.id}", horizontal=True, wrap=False):
+            st.html(_face(case))
+            with st.container(horizontal=True, wrap=False, width="content", vertical_alignment="center"):
+                edit_button(store, case.id, case.title, case.note)
+                delete_button(store, case.id, case.title)
+                icon, parameters = ":material/arrow_forward:", {"case": str(case.id)}
+                st.page_link(
+                    CASES, label="Present", icon=icon, icon_position="right", query_params=parameters
+                )
+
+
+def _face(case: ListedCase) -> str:
+    saved = f"saved {case.taken_at.day} {case.taken_at:%b %Y} by {case.by}"
+    facts = [quiet(f"Case {case.id}"), quiet(counted(case.replies, "reply", "replies")), quiet(saved)]
+    return (
+        f'<a class="post-text" href="cases?case={case.id}"><b>{escape(case.title)}</b></a>'
+        f'<div class="post-text">{escape(_excerpt(case.note))}</div>'
+        f'<div class="post-text quote quiet">{escape(_excerpt(case.source_text))}</div>{byline(facts)}'
+    )
+
+
+def _excerpt(text: str) -> str:
+    lines = textwrap.wrap(" ".join(text.split()), _EXCERPT_CHARACTERS) or [""]
+    return lines[0] + "…" * (len(lines) > 1)

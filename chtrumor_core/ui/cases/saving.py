@@ -1,0 +1,53 @@
+"""The Thread page's button that saves a case study, and the form that words one."""
+
+import streamlit as st
+
+from chtrumor_core.desk.access import Right
+from chtrumor_core.desk.cases import MAX_NOTE_LENGTH, MAX_TITLE_LENGTH, all_cases, save_case
+from chtrumor_core.desk.conversation import Conversation
+from chtrumor_core.models.folder import ModelFolder
+from chtrumor_core.store import Store
+from chtrumor_core.ui.annotator import annotator
+from chtrumor_core.ui.frame import CASES, errors_shown
+from chtrumor_core.ui.markup import escape, show_message, show_note
+from chtrumor_core.ui.roles import lock
+
+_EARLIER_SHOWN = 5
+
+
+def save_case_button(store: Store, conversation: Conversation, model: ModelFolder) -> None:
+    locked = lock(Right.PRESENT)
+    if conversation.reading is None and not locked["disabled"]:
+        has_replies = bool(conversation.thread.replies)
+        reason = "The model has yet to read this thread" if has_replies else "A case study needs replies"
+        locked = {"disabled": True, "help": reason}
+    if st.button("Save as case study", icon=":material/co_present:", key="save-case", **locked):
+        _save_dialog(store, conversation, model)
+
+
+def wording_form(key: str, action: str, title: str = "", note: str = "") -> tuple[str, str] | None:
+    """The title and the note, once they are submitted."""
+    with st.form(key, border=False):
+        # No max_chars: a browser would drop a longer paste without a word.
+        title = st.text_input("Title", title, help=f"Up to {MAX_TITLE_LENGTH} characters")
+        hint = f"Shown under the title. Up to {MAX_NOTE_LENGTH:,} characters"
+        note = st.text_area("Note", note, help=hint, placeholder="What should the audience notice?")
+        return (title, note) if st.form_submit_button(action, type="primary") else None
+
+
+@st.dialog("Save as a case study")
+@errors_shown()
+def _save_dialog(store: Store, conversation: Conversation, model: ModelFolder) -> None:
+    thread, reading, body = conversation.thread, conversation.reading, st.empty()
+    with body.container():
+        show_note("It keeps the posts and the model's reading as they are now, whatever comes in later.")
+        if earlier := all_cases(store, thread.id)[:_EARLIER_SHOWN]:
+            links = (f'<a href="cases?case={one.id}"><bdi>{escape(one.title)}</bdi></a>' for one in earlier)
+            st.html(f'<div class="small">Already saved as {", ".join(links)}.</div>')
+        wording = wording_form(f"save-case-{thread.id}", "Save")
+    if wording and reading:
+        case_id = save_case(store, thread, reading, model, *wording, annotator())
+        with body.container():
+            show_message("success", "Saved. It is listed under Case studies.")
+            icon, parameters = ":material/arrow_forward:", {"case": str(case_id)}
+            st.page_link(CASES, label="Open the case study", icon=icon, query_params=parameters)

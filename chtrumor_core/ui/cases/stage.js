@@ -1,0 +1,12 @@
+// The case's own HTML, in a shadow root: st.html would strip its chart, and its styles would reach the page.
+export default function ({ parentElement, data }) {
+  const stage = parentElement.querySelector(".projected");
+  if (stage.shown !== data.html) {
+    // Only then, or a rerun would fold the conversation again.
+    stage.innerHTML = stage.shown = data.html;
+    for (const link of stage.querySelectorAll("a")) link.target = "_blank";
+  }
+  const present = (event) => event.target.closest(".st-key-full-screen button") && stage.requestFullscreen?.();
+  document.addEventListener("click", present);
+  return () => document.removeEventListener("click", present);
+}

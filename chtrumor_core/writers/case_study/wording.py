@@ -1,0 +1,118 @@
+"""The words of a case study."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+
+from chtrumor_core.cases import Snapshot
+from chtrumor_core.posts import Post, Stance, Veracity
+from chtrumor_core.predictions import ThreadReading
+from chtrumor_core.studies import Outcome
+from chtrumor_core.writers.case_study.rows import Row
+from chtrumor_core.writers.case_study.timeline import Stretch
+
+STANCES = {
+    Stance.SUPPORT: "✓ supports",
+    Stance.DENY: "✕ denies",
+    Stance.QUERY: "? questions",
+    Stance.COMMENT: "comments",
+}
+VERACITIES = tuple(Veracity)
+_UNITS = ((86_400 * 2, 86_400, "days"), (3600 * 2, 3600, "hours"), (60, 60, "min"))
+
+
+@dataclass(frozen=True, slots=True)
+class Effect:
+    change: str  # of the likeliest veracity's probability
+    verdict: str | None  # only where it becomes another
+
+
+def counted(count: int, singular: str, plural: str) -> str:
+    return f"{count:,} {singular if count == 1 else plural}"
+
+
+def day(moment: datetime) -> str:
+    return f"{moment.day} {moment:%b %Y}"
+
+
+def per_cent(share: float) -> str:
+    return f"{share:.0%}"
+
+
+def weight(attention: float) -> str:
+    return f"{attention:.3f}" if attention >= 0.0005 else "<0.001"
+
+
+def verdict(given: Veracity | None) -> str:
+    return f"Leans {given}" if given else "No verdict"
+
+
+def effect(reading: ThreadReading, without: Outcome) -> Effect:
+    lead = reading.likeliest_veracity
+    points = round(100 * (without.veracity[lead] - reading.veracity[lead]), 1)
+    change = f"{points:+.1f} points".replace("-", "−") if points else "no change"
+    return Effect(change, verdict(without.verdict).lower() if without.verdict != reading.verdict else None)
+
+
+def place(row: Row) -> str:
+    return f"Reply {row.number:,}" if row.number else "Source post"
+
+
+def when(post: Post, source: Post, *, exact: bool) -> str:
+    """A reply's time is counted from the source. An exact time would help to find a masked post."""
+    if post.created_at is None:
+        return ""
+    if post is source or source.created_at is None or post.created_at < source.created_at:
+        return day(post.created_at) + f", {post.created_at:%H:%M} UTC" * exact
+    seconds = (post.created_at - source.created_at).total_seconds()
+    spans = (f"{seconds // size:,.0f} {unit} later" for least, size, unit in _UNITS if seconds >= least)
+    return next(spans, "within a minute")
+
+
+def stance_counts(reading: ThreadReading) -> str:
+    stances = [reply.likeliest_stance for reply in reading.posts[1:]]
+    counts = (
+        f"{stances.count(stance):,} {'question' if stance is Stance.QUERY else stance}" for stance in Stance
+    )
+    return ", ".join(counts)
+
+
+def history(stretches: Sequence[Stretch]) -> str:
+    """The chart in words."""
+    last = stretches[-1]
+    if len(stretches) == 1:
+        return f"{verdict(last.verdict)} throughout."
+    before = " or ".join(dict.fromkeys(verdict(one.verdict).lower() for one in stretches[:-1]))
+    return f"{verdict(last.verdict)} from reply {last.first:,} on. Before that: {before}."
+
+
+def marks(snapshot: Snapshot) -> list[str]:
+    found = []
+    if any(post.invented for post in snapshot.thread.posts):
+        found.append("Invented: no such posts or accounts exist")
+    if snapshot.reading.trained_on:
+        found.append("Seen in training: this says little about new threads")
+    return found
+
+
+def method(snapshot: Snapshot, is_masked: bool) -> list[str]:
+    reader, reading = snapshot.reader, snapshot.reading
+    lines = [
+        f"Read by chtrumor's thread model “{reader.name}” ({reader.id}), on the encoder {reader.encoder}. "
+        f"Saved on {day(snapshot.taken_at)}. The layout follows Figure 6 of Yu et al. (EMNLP 2020).",
+        "A stance is a post's attitude to the rumour. Attention weights sum to 1 over the thread, and a high "
+        "one doesn't prove that a reply mattered."
+        + " So the model also read the thread without each of these replies, one at a time."
+        * bool(snapshot.study),
+    ]
+    if reading.left_out:
+        lines.append(
+            f"Past the model's limit, and not read: the last {counted(reading.left_out, 'reply', 'replies')}."
+        )
+    if any(post.deleted for post in snapshot.thread.posts):
+        lines.append("A post that was found deleted has lost its text and author here; its numbers remain.")
+    if is_masked:
+        lines.append(
+            "Handles are masked and links removed. A post may still be found by searching for its words."
+        )
+    return lines
