@@ -9,10 +9,11 @@ from chtrumor_core.ui.frame import QUEUE, SOURCES, page, streams_or_stop
 from chtrumor_core.ui.live import conversation_tools
 from chtrumor_core.ui.location import QueueView, current_stream
 from chtrumor_core.ui.markup import show_message, show_note
+from chtrumor_core.ui.probe import heads_panel, probe_panel
 from chtrumor_core.ui.thread.charts import graph_panel, timeline_panel
 from chtrumor_core.ui.thread.context import OpenThread
 from chtrumor_core.ui.thread.decision import desk_verdict
-from chtrumor_core.ui.thread.heatmap import attention_panel
+from chtrumor_core.ui.thread.effects import attention_with_effects
 from chtrumor_core.ui.thread.navigation import navigation_bar, requested_post
 from chtrumor_core.ui.thread.source import source_panel
 from chtrumor_core.ui.thread.tree import tree_panel
@@ -44,7 +45,7 @@ with page("Thread") as store:
         st.stop()
 
     thread, opened = conversation.thread, OpenThread(store, view.stream, conversation, ranker, model)
-    navigation_bar(store, view, ranker.id, thread.id)
+    navigation_bar(opened, view)
     reading = conversation.reading
     left, middle, right = st.columns([1.8, 1.1, 1.1], border=True, gap="xsmall")
     with left:
@@ -58,11 +59,13 @@ with page("Thread") as store:
         show_cautions(thread, reading)
         conversation_tools(store, thread)
         if reading:
-            attention_panel(thread, reading)
+            attention_with_effects(opened, reading)
+            probe_panel(store, thread, reading, model)
     if thread.replies:
         tree_panel(opened)
     if reading:
         with st.container(gap="xsmall"):
             graph_panel(opened, reading)
             timeline_panel(opened)
+            heads_panel(store, thread, reading, model)
         show_note(f"Read by {model.name}: a Coupled Hierarchical Transformer on {model.encoder_name}.")

@@ -110,7 +110,8 @@ def why_not_by_time(replies: Sequence[Post]) -> str:
     if undated == len(replies):
         return "The replies have no times, so they are in the order that they came."
     if undated:
-        return f"In reply order, with the undated last, as {counted(undated, 'reply has', 'replies have')} no time."
+        some = counted(undated, "reply has", "replies have")
+        return f"In reply order, with the undated last, as {some} no time."
     return "" if len({post.created_at for post in replies}) > 1 else "In reply order, as all have one time."
 
 

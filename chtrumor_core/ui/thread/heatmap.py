@@ -13,13 +13,15 @@ from chtrumor_core.ui.labelling import key_of
 from chtrumor_core.ui.markup import counted, escape, for_plotly, quiet, show_note
 from chtrumor_core.ui.palette import ACCENT, EFFECT, STANCE_COLOURS, colour_scale
 from chtrumor_core.ui.posts import LEADING_HANDLES
+from chtrumor_core.ui.probe.effects import effects_of
+from chtrumor_core.ui.probe.labels import signed
 from chtrumor_core.ui.thread.plots import blank_figure, font, full_tint, post_hover, show_figure, weight
 
 TOP = 5
 ROWS_PER_PAGE = 25
 _ROW_PIXELS, _HEADER_PIXELS = 44, 26
 _LONGEST_TEXT = 600
-_SMALLEST_FULL_EFFECT = 0.1  # so that a trifling effect is pale even when it is the largest
+_SMALLEST_FULL_EFFECT = 10.0  # points, so that a trifling effect is pale even when it is the largest
 
 Row = tuple[Post, PostReading]
 
@@ -43,21 +45,13 @@ def attention_panel(
             show_figure(overview_heatmap(rows, reading, first), "attention-overview", alt)
 
     shown = rows[first : first + count]
-    effects = effects_in(study, reading) if study else {} if measuring else None
+    measured = effects_of(thread, reading, study) if study else []
+    effects = {one.reply.post.id: one.points for one in measured} if study or measuring else None
     with st.container(horizontal=True, wrap=False, key="heatmap"):
-        st.html(_texts(shown, first, thread.id))
+        st.html(_texts(shown, thread.id, first + 1 if wants_all else None))
         alt = "Heatmap of these posts' stance probabilities and attention"
         show_figure(attention_heatmap(shown, reading, effects, measuring), "attention", alt)
     show_note(_legend(reading, effects))
-
-
-def effects_in(study: ThreadStudy, reading: ThreadReading) -> dict[str, float]:
-    """By reply: how far the likeliest veracity's probability moves when that one is left out."""
-    likeliest = reading.likeliest_veracity
-    return {
-        post_id: outcome.veracity[likeliest] - reading.veracity[likeliest]
-        for post_id, outcome in study.without.items()
-    }
 
 
 def attention_heatmap(
@@ -149,21 +143,23 @@ def _effect_cell(
         return "–", "The source can't be left out"
     if post_id not in effects:
         return ("…", "Being measured") if measuring else ("–", "Effect not measured")
-    likeliest, points = reading.likeliest_veracity, round(100 * effects[post_id], 1)
+    likeliest, points = reading.likeliest_veracity, effects[post_id]
     now = reading.veracity[likeliest]
-    text = f"{points:+.1f}".replace("-", "−") if points else "0.0"
-    return text, f"Without it, “{likeliest}” goes from {now:.1%} to {now + effects[post_id]:.1%}"
+    return signed(
+        points, 1
+    ), f"“{likeliest.capitalize()}” is {now:.1%}, and {now - points / 100:.1%} without it"
 
 
-def _texts(rows: Sequence[Row], first: int, source_id: str) -> str:
+def _texts(rows: Sequence[Row], source_id: str, numbered_from: int | None) -> str:
     """As HTML, which wraps to any width, where Plotly's tick labels would crowd out the cells."""
     items = []
-    for number, (post, _) in enumerate(rows, first + 1):
+    for number, (post, _) in enumerate(rows, numbered_from or 1):
         text = post.text[:_LONGEST_TEXT]
         words = (LEADING_HANDLES.sub("", text) or text).strip()
         said = "<b>Source:</b> " * (post.id == source_id) + (escape(words) or quiet("(no text)"))
         hint = escape(f"@{post.author}: {text}" if post.author else text)
-        items.append(f'<li title="{hint}">{quiet(f"{number:,}")}<span class="words">{said}</span></li>')
+        rank = quiet(f"{number:,}") if numbered_from else ""
+        items.append(f'<li title="{hint}">{rank}<span class="words">{said}</span></li>')
     style = f"--row: {_ROW_PIXELS}px; --header: {_HEADER_PIXELS}px"
     return f'<ol class="weighed" style="{style}">{"".join(items)}</ol>'
 
@@ -177,6 +173,6 @@ def _legend(reading: ThreadReading, effects: Mapping[str, float] | None) -> str:
     if effects is None:
         return legend
     return (
-        f"{legend} Effect is how many points “{likeliest}”, now {reading.veracity[likeliest]:.0%}, "
-        "moves when that reply is left out."
+        f"{legend} Effect is measured by leaving the reply out: +3 means that “{likeliest}” is 3 points "
+        "likelier with it than without."
     )

@@ -1,12 +1,16 @@
 """Which thread is open, and the way back to the queue."""
 
+from functools import partial
+
 import streamlit as st
 
 from chtrumor_core.desk.queue import queue_page
 from chtrumor_core.store import Store
+from chtrumor_core.ui.cases import save_case_button
 from chtrumor_core.ui.frame import CLAIM, THREAD
 from chtrumor_core.ui.location import QueueView
 from chtrumor_core.ui.queue.steps import steps_bar
+from chtrumor_core.ui.thread.context import OpenThread
 
 
 def requested_post(store: Store, view: QueueView, ranker_id: str) -> str | None:
@@ -21,5 +25,7 @@ def requested_post(store: Store, view: QueueView, ranker_id: str) -> str | None:
     return st.query_params["post"]
 
 
-def navigation_bar(store: Store, view: QueueView, ranker_id: str, thread_id: str) -> None:
-    steps_bar(store, view, ranker_id, thread_id, THREAD, other=(CLAIM, "Open the claim"))
+def navigation_bar(opened: OpenThread, view: QueueView) -> None:
+    store, conversation = opened.store, opened.conversation
+    save = partial(save_case_button, store, conversation, opened.model)
+    steps_bar(store, view, opened.ranker.id, conversation.thread.id, THREAD, (CLAIM, "Open the claim"), save)

@@ -74,6 +74,6 @@ class Outline {
 
   isTucked(row) {
     if (row.isWanted || row.hasWantedReply || this.folded.has(row.id)) return false;
-    return Boolean(this.filter) || (this.canTuckPlain && !this.showsPlain);
+    return Boolean(this.filter) || (this.canTuckPlain && !this.showsPlain && !row.leadsToWanted);
   }
 }
