@@ -1,6 +1,7 @@
 """What a page of the Queue costs at 10,000 and 100,000 posts: `python benchmarks/queue_pages.py`.
 
-Posts, scores and claims are synthetic. Costs are CPU time, as multiples of one plain scan of the stream.
+Posts, scores, claims and readings are synthetic; a third of the posts have a thread that has been read.
+Costs are CPU time, as multiples of one plain scan of the stream.
 """
 
 import os
@@ -20,9 +21,10 @@ from chtrumor_core.desk.triage import change
 from chtrumor_core.posts import Post
 from chtrumor_core.store import Store, streams
 from chtrumor_core.store.claim_tables import claim_posts, claims
+from chtrumor_core.store.denials import read_denials
 from chtrumor_core.store.posts import add_posts
 from chtrumor_core.store.queue_query import QueueQuery, Sort
-from chtrumor_core.store.tables import memberships, posts, scores
+from chtrumor_core.store.tables import memberships, posts, scores, threads
 from chtrumor_core.triage import Status
 
 SIZES = (10_000, 100_000)
@@ -34,6 +36,8 @@ VIEWS: dict[str, dict[str, Any]] = {
     "by reach": {"sort": Sort.REACH},
     "by growth": {"sort": Sort.GROWTH},
     "newest": {"sort": Sort.NEWEST},
+    "by denials": {"sort": Sort.DENIALS, "thread_model_id": "t"},
+    "a quarter deny": {"denial_share": 0.25, "thread_model_id": "t"},
     "search": {"search": "garlic cure"},
     "shortlist": {"statuses": frozenset({Status.TO_CHECK})},
     "not yet checked": {"already_checked": False},
@@ -65,6 +69,18 @@ def fill(store: Store, size: int) -> QueueQuery:
             for post, claim_id in zip(made, claim_ids, strict=True)
         ]
         connection.execute(insert(claim_posts).values(pinned=False), placed)
+        replies = {post.id: min(500, int(5 * chance.paretovariate(1))) for post in made[::3]}
+        summaries = [{"id": post_id, "replies": count} for post_id, count in replies.items()]
+        connection.execute(insert(threads).values(fingerprint="f", unread=False), summaries)
+        read = [
+            {
+                "thread_id": post_id,
+                "replies_read": count,
+                "denying": [f"{post_id}{n}" for n in range(count) if chance.random() < 0.1],
+            }
+            for post_id, count in replies.items()
+        ]
+        connection.execute(insert(read_denials).values(model_id="t", fingerprint="f"), read)
     change(store, range(100, 300), "benchmark", status=Status.DISMISSED)
     change(store, range(300, 350), "benchmark", status=Status.TO_CHECK)
     shown = frozenset(Status) - {Status.DISMISSED}

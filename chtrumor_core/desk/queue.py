@@ -1,23 +1,23 @@
 """The ranked queue, as the pages read it."""
 
-from collections.abc import Iterable
+from collections.abc import Collection
 from dataclasses import dataclass, replace
 
-from chtrumor_core.desk.denials import denial_shares
+from chtrumor_core.desk.denials import Denials, count_denials
 from chtrumor_core.spread import Period
 from chtrumor_core.store import (
     Connection,
     Store,
     annotations,
+    denials,
     predictions,
     queue,
     queue_cards,
     streams,
-    threads,
 )
 from chtrumor_core.store.queue import Listing
 from chtrumor_core.store.queue_cards import QueueEntry
-from chtrumor_core.store.queue_query import QueueQuery
+from chtrumor_core.store.queue_query import QueueQuery, Sort
 from chtrumor_core.store.streams import Stream
 
 PAGE_SIZE = 20
@@ -49,26 +49,39 @@ class Neighbours:
 def listing(store: Store, query: QueueQuery) -> Listing:
     """Hold on to it to turn pages quickly, and to keep cards in place while they are worked through."""
     with store.reading() as connection:
-        return queue.listing(connection, _spelled_out(connection, query))
+        query = _with_start(connection, query)
+        if not query.counts_denials:
+            return queue.listing(connection, query)
+        counts = count_denials(connection, query.stream_id, query.thread_model_id)
+        if query.denial_share:
+            denied = (post_id for post_id, one in counts.items() if (one.share or 0) >= query.denial_share)
+            query = replace(query, among=queue.numbers_of(connection, denied))
+        weights = {post_id: one.weight for post_id, one in counts.items() if one.weight is not None}
+        return queue.listing(connection, query, weights if query.sort is Sort.DENIALS else None)
 
 
-def _spelled_out(connection: Connection, query: QueueQuery) -> QueueQuery:
+def _with_start(connection: Connection, query: QueueQuery) -> QueueQuery:
     period = queue.period_of(connection, query) if query.latest else None
     if period and query.latest and query.latest < period.last - period.first:
         query = replace(query, since=period.last - query.latest)
     elif period:
         query = replace(query, since=period.first)
-    if query.denial_share:
-        with_replies = threads.ids_with_replies(connection, query.stream_id)
-        shares = denial_shares(connection, query.stream_id, query.thread_model_id, with_replies)
-        denied = (post_id for post_id, share in shares.items() if share >= query.denial_share)
-        query = replace(query, among=queue.numbers_of(connection, denied))
     return query
 
 
-def denials(store: Store, query: QueueQuery, post_ids: Iterable[str]) -> dict[str, float]:
+def denial_counts(
+    store: Store, stream: Stream, thread_model_id: str, post_ids: Collection[str]
+) -> dict[str, Denials]:
     with store.reading() as connection:
-        return denial_shares(connection, query.stream_id, query.thread_model_id, post_ids)
+        return count_denials(connection, stream.id, thread_model_id, post_ids)
+
+
+def unread_count(
+    store: Store, stream_id: int, thread_model_id: str, post_ids: Collection[str] | None = None
+) -> int:
+    """Of the stream's threads, or of those under these posts."""
+    with store.reading() as connection:
+        return denials.unread_count(connection, stream_id, thread_model_id, post_ids)
 
 
 def queue_page(store: Store, asked: QueueQuery | Listing, number: int) -> QueuePage:

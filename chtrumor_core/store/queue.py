@@ -1,7 +1,7 @@
 """A stream's source posts or their claims, ranked and filtered."""
 
 from array import array
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -27,9 +27,11 @@ class Listing:
     ranks: Sequence[int]  # by score
     unfiltered: int  # how many cards the stream has
     period: Period | None
+    leads: Mapping[int, str]  # by key, where the order rests on one post of a claim: the card shows that one
 
 
-def listing(connection: Connection, query: QueueQuery) -> Listing:
+def listing(connection: Connection, query: QueueQuery, weights: Mapping[str, float] | None = None) -> Listing:
+    """`weights`, of posts with replies, give an order that SQL can't. Cards without one go last."""
     period = period_of(connection, query)
     cards = _cards(query, period)
     is_listed = and_(cards.c.score.is_not(None), claim_filter(query, cards.c.claim_id))
@@ -39,9 +41,14 @@ def listing(connection: Connection, query: QueueQuery) -> Listing:
     listed = [
         (key, rank, score, measure) for rank, (key, score, measure) in enumerate(rows, 1) if score is not None
     ]
+    leads = _heaviest_posts(connection, query, weights) if weights else {}
+    if weights:
+        listed = [(key, rank, score, weights.get(leads.get(key, ""))) for key, rank, score, _ in listed]
     listed.sort(key=lambda card: (card[3] is not None, card[3], card[2]), reverse=True)
     keys, ranks = (array("q", [card[column] for card in listed]) for column in (0, 1))
-    return Listing(query, keys, ranks, len(rows), period)
+    return Listing(
+        query, keys, ranks, len(rows), period, {key: lead for key, lead in leads.items() if key > 0}
+    )
 
 
 def place_of(connection: Connection, listed: Listing, post_id: str) -> int | None:
@@ -65,13 +72,6 @@ def languages(connection: Connection, stream_id: int) -> list[str]:
     used = select(posts.c.language).join_from(memberships, posts).where(memberships.c.stream_id == stream_id)
     used = used.where(posts.c.language.is_not(None)).group_by(posts.c.language)
     return list(connection.scalars(used.order_by(func.count().desc(), posts.c.language)))
-
-
-def sources_of_replies(connection: Connection, source_ids: Iterable[str]) -> dict[str, str]:
-    """Every reply under these posts, with its source."""
-    replies = select(posts.c.id, posts.c.thread_id).where(posts.c.id != posts.c.thread_id)
-    chunks = (replies.where(posts.c.thread_id.in_(ids)) for ids in in_chunks(source_ids))
-    return {row.id: row.thread_id for query in chunks for row in connection.execute(query)}
 
 
 def numbers_of(connection: Connection, post_ids: Iterable[str]) -> frozenset[int]:
@@ -148,6 +148,19 @@ def _cards(query: QueueQuery, period: Period | None) -> Subquery:
     )
     cards = columns.select_from(joined).where(*held(query, sources.c.position)).group_by(*groups).subquery()
     return _summed_over_wordings(cards) if query.sort is Sort.REACH else cards
+
+
+def _heaviest_posts(
+    connection: Connection, query: QueueQuery, weights: Mapping[str, float]
+) -> dict[int, str]:
+    """Of each card, among its posts that pass the filters."""
+    sources = _sources(query.stream_id)
+    passing = select(_key(query), posts.c.id, scores.c.score).select_from(_scored(sources))
+    rows = connection.execute(passing.where(post_filter(query), *held(query, sources.c.position)))
+    weighed = sorted(
+        (weights[post_id], score, post_id, key) for key, post_id, score in rows if post_id in weights
+    )
+    return {key: post_id for *_, post_id, key in weighed}
 
 
 def _summed_over_wordings(parts: Subquery) -> Subquery:

@@ -20,7 +20,7 @@ _POSTS_SHOWN = 9
 
 @dataclass(frozen=True, slots=True)
 class QueueEntry:
-    scored: ScoredPost  # of a claim's posts that pass the filters, the best
+    scored: ScoredPost  # of a claim's posts that pass the filters, the best, or the most denied
     rank: int  # by score in the whole stream, whatever the filters and the order
     replies: int
     claim_id: int | None
@@ -31,6 +31,9 @@ class QueueEntry:
 def entries(connection: Connection, listing: Listing, places: Sequence[int]) -> list[QueueEntry]:
     """Without the cards whose posts have been deleted, or merged into another, since they were listed."""
     members = _members(connection, listing.query, [listing.keys[place] for place in places])
+    for key, rows in members.items():
+        if lead := listing.leads.get(key):
+            rows.sort(key=lambda row: row.id != lead)
     shown = (row.id for rows in members.values() for row in rows[:_POSTS_SHOWN])
     scored = {one.post.id: one for one in scores_of(connection, listing.query.model_id, shown)}
     found = []

@@ -28,6 +28,7 @@ class Sort(StrEnum):
     REACH = "reach"
     GROWTH = "growth"
     NEWEST = "newest"
+    DENIALS = "denials"
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -60,6 +61,10 @@ class QueueQuery:
     # These keep a list still while it is being read.
     scored_up_to: int | None = None  # leaves out later scores
     joined_up_to: int | None = None  # likewise for posts that join with a score from another stream
+
+    @property
+    def counts_denials(self) -> bool:
+        return self.sort is Sort.DENIALS or self.denial_share > 0
 
 
 def held(query: QueueQuery, position: ColumnElement[int]) -> list[ColumnElement[bool]]:

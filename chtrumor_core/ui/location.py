@@ -97,6 +97,7 @@ class QueueView:
         return f"{page}?{urlencode({**self.parameters(), **more})}"
 
     def query(self, model_id: str) -> QueueQuery:
+        counts_denials = self.denials or self.sort is Sort.DENIALS
         return QueueQuery(
             stream_id=self.stream.id,
             model_id=model_id,
@@ -113,7 +114,7 @@ class QueueView:
             latest=STRETCHES.get(self.last or ""),
             language=self.language,
             denial_share=self.denials / 100,
-            thread_model_id=find_model(ModelKind.THREAD).id if self.denials else "",
+            thread_model_id=find_model(ModelKind.THREAD).id if counts_denials else "",
             statuses=frozenset(self.statuses),
             owner=self.owner or (NOBODY if "unassigned" in self.filters else None),
             already_checked=CHECKED.get(self.checked or ""),

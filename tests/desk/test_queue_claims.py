@@ -85,6 +85,7 @@ def test_sorts(store, tips):
         Sort.REACH: [6, 1, 5, 7],
         Sort.GROWTH: [5, 7, 6, 1],
         Sort.NEWEST: [7, 5, 1, 6],
+        Sort.DENIALS: [1, 5, 6, 7],
     }
 
 

@@ -15,6 +15,7 @@ from chtrumor_core.desk import (
     annotating,
     archives,
     background,
+    cases,
     claims,
     collecting,
     disputes,
@@ -29,6 +30,7 @@ from chtrumor_core.store import Store, look_ups, origins, work
 from chtrumor_core.store.migration import schema_of
 from chtrumor_core.store.snapshots import row_counts, save_snapshot
 from chtrumor_core.store.tables import UtcTime, metadata
+from tests.cases.saved import model
 from tests.embedders import group_all
 from tests.workspaces import add, post, read_thread, score, thread_of, tweet_id
 
@@ -58,7 +60,8 @@ def fill(store):
     stream = add(store, "Tips ✓", _POSTS)
     streams.delete_stream(store, add(store, "Deleted", [post(5)]))  # its number must never come back
     score(store, {1: 0.1 + 0.2, 3: 1e-30, 4: 1.0}, trained_on=[4])
-    read_thread(store, thread_of(store, tweet_id(1)))
+    thread = thread_of(store, tweet_id(1))
+    reading = read_thread(store, thread)
     group_all(store)
     _annotate(store)
     first, second, last = (claims.claim_of(store, tweet_id(number)) for number in (1, 3, 4))
@@ -66,6 +69,7 @@ def fill(store):
     triage.change(store, [first], "ann", status="checking", owner="ben", statement="The wells are closed")
     triage.add_note(store, first, "ben", _AWKWARD, ["https://example.org/wells"])
     views.save_view(store, "Mine", stream, {"owner": "ben"}, "ben")
+    cases.save_case(store, thread, reading, model(), "Wells ✓", _AWKWARD, "ann")
     _match(store, first)
     collecting.add_collector(
         store, collecting.Plan(source=collecting.SourceKind.REPLAY, query=stream.name), "ann"

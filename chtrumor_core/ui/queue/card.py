@@ -1,14 +1,15 @@
 """One claim, or one post, in the queue: its controls. `card_face` draws the rest."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import streamlit as st
 
 from chtrumor_core.desk.annotating import current_labels
 from chtrumor_core.desk.claims import known_claims
+from chtrumor_core.desk.denials import Denials
 from chtrumor_core.desk.fact_checks import best_matches
-from chtrumor_core.desk.queue import QueuePage, denials
+from chtrumor_core.desk.queue import QueuePage, denial_counts, unread_count
 from chtrumor_core.desk.triage import states
 from chtrumor_core.labels import NO, YES
 from chtrumor_core.posts import CHECK_WORTHY_FROM, Question
@@ -20,6 +21,7 @@ from chtrumor_core.ui.labelling import Suggestion, key_of, label_chips, label_co
 from chtrumor_core.ui.location import QueueView
 from chtrumor_core.ui.markup import counted
 from chtrumor_core.ui.queue.card_face import Card, card_face
+from chtrumor_core.ui.queue.denials import thread_model_id
 
 _ACTIONS_WIDTH = 262
 _POLL_SECONDS = 3
@@ -30,11 +32,19 @@ def card_styles() -> None:
 
 
 def show_cards(store: Store, view: QueueView, page: QueuePage, model_id: str) -> None:
-    cards = _cards(store, view, page, model_id)
+    reader_id = thread_model_id()
+    shown = [entry.scored for entry in page.entries]
+    shown += [repeat for entry in page.entries for repeat, _ in entry.repeats]
+    denials = denial_counts(store, view.stream, reader_id, [scored.post.id for scored in shown])
+    cards = _cards(store, page, denials)
     for card in cards:
         with st.container(border=True, key=f"card-{key_of(card.entry.scored.post.id)}"):
             _card(store, view, card, model_id)
-    _watch_for_matches(store, [card.entry.scored.post.id for card in cards if not card.match])
+    unmatched = [card.entry.scored.post.id for card in cards if not card.match]
+    unread = [
+        post_id for post_id, count in denials.items() if not count.is_read and count.known < count.replies
+    ]
+    _watch_the_worker(store, view.stream.id, reader_id, unmatched, unread)
 
 
 def score_suggestion(scored: ScoredPost | None, model_id: str) -> Suggestion | None:
@@ -52,19 +62,17 @@ def thread_link(view: QueueView, post_id: str, replies: int) -> None:
     )
 
 
-def _cards(store: Store, view: QueueView, page: QueuePage, model_id: str) -> Sequence[Card]:
+def _cards(store: Store, page: QueuePage, denials: Mapping[str, Denials]) -> Sequence[Card]:
     """Whatever a card shows is read here, once for the page."""
     claim_ids = [entry.claim_id for entry in page.entries if entry.claim_id]
     decided, matches = states(store, claim_ids), best_matches(store, claim_ids)
-    post_ids = [entry.scored.post.id for entry in page.entries]
-    shares = denials(store, view.query(model_id), post_ids) if view.denials else {}
     return [
         Card(
             entry=entry,
             period=page.period,
             state=decided.get(entry.claim_id or 0, ClaimState()),
             match=matches.get(entry.claim_id or 0),
-            denial_share=shares.get(entry.scored.post.id),
+            denials=denials,
         )
         for entry in page.entries
     ]
@@ -72,9 +80,12 @@ def _cards(store: Store, view: QueueView, page: QueuePage, model_id: str) -> Seq
 
 @st.fragment(run_every=_POLL_SECONDS)
 @errors_shown()
-def _watch_for_matches(store: Store, unmatched: list[str]) -> None:
-    """The worker finds earlier fact-checks some time after a card is first drawn, or even has a claim."""
-    if best_matches(store, known_claims(store, unmatched)):
+def _watch_the_worker(
+    store: Store, stream_id: int, reader_id: str, unmatched: list[str], unread: list[str]
+) -> None:
+    """It finds earlier fact-checks, and reads threads, after a card is drawn or even has a claim."""
+    has_read_more = unread_count(store, stream_id, reader_id, unread) < len(unread)
+    if has_read_more or best_matches(store, known_claims(store, unmatched)):
         st.rerun()
 
 

@@ -1,8 +1,10 @@
 """A card as HTML. The key bar fills in its status, and brings its tick box and buttons to life."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 
 from chtrumor_core.conversations import is_reply
+from chtrumor_core.desk.denials import Denials
 from chtrumor_core.factchecks.records import Match
 from chtrumor_core.posts import Stance
 from chtrumor_core.predictions import two_places
@@ -15,6 +17,7 @@ from chtrumor_core.ui.markup import chip, counted, escape, quiet
 from chtrumor_core.ui.palette import ACCENT, STANCE_COLOURS
 from chtrumor_core.ui.posts import byline, post_body, post_facts
 from chtrumor_core.ui.queue.deciding import KEYS
+from chtrumor_core.ui.queue.denials import denial_chip
 from chtrumor_core.ui.scores import score_block, score_chips, why
 
 _RATING_CHARACTERS = 28
@@ -29,7 +32,7 @@ class Card:
     period: Period | None  # what the trend line spans
     state: ClaimState
     match: Match | None  # an earlier fact-check
-    denial_share: float | None
+    denials: Mapping[str, Denials]  # by post, for those with replies
 
 
 def card_face(card: Card, view: QueueView, labels: list[str]) -> str:
@@ -51,8 +54,8 @@ def _model_chips(card: Card) -> list[str]:
     if is_reply(card.entry.scored.post):
         chips.append(chip("a reply", hint="The post that it answers has not been imported"))
     chips += score_chips(card.entry.scored)
-    if card.denial_share is not None:
-        chips.append(chip(f"{card.denial_share:.0%} of replies deny it", tint=STANCE_COLOURS[Stance.DENY]))
+    if denials := card.denials.get(card.entry.scored.post.id):
+        chips.append(denial_chip(denials))
     if card.match:
         chips.append(_checked_chip(card.match))
     return chips
@@ -93,7 +96,7 @@ def _spread(card: Card, view: QueueView) -> str:
     if spread.posts == 1:
         return byline(parts) if parts else ""
     summary = f"<b>{spread.posts:,} posts</b>{''.join(parts)}"
-    return f'<details class="repeats"><summary>{summary}</summary>{_repeats(card.entry, view)}</details>'
+    return f'<details class="repeats"><summary>{summary}</summary>{_repeats(card, view)}</details>'
 
 
 def _trend_line(counts: tuple[int, ...], period: Period) -> str:
@@ -103,12 +106,14 @@ def _trend_line(counts: tuple[int, ...], period: Period) -> str:
     return f'<span class="trend" role="img" aria-label="{hint}" title="{hint}">{bars}</span>'
 
 
-def _repeats(entry: QueueEntry, view: QueueView) -> str:
-    rows = []
+def _repeats(card: Card, view: QueueView) -> str:
+    entry, rows = card.entry, []
     for scored, replies in entry.repeats:
         address = escape(view.address("thread", post=scored.post.id))
         thread = [f'<a href="{address}">{counted(replies, "reply", "replies")}</a>'] if replies else []
         facts = [quiet(f"score {two_places(scored.score)}"), *post_facts(scored.post), *thread]
+        if denials := card.denials.get(scored.post.id):
+            facts.append(denial_chip(denials))
         rows.append(post_body(scored.post) + byline(facts))
     if more := entry.spread.posts - 1 - len(entry.repeats):
         address = escape(view.address("claim", claim=entry.claim_id))

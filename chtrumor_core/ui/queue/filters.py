@@ -28,7 +28,8 @@ _SHOWN = {True: "Claims", False: "Single posts"}
 _CHECKED = {"yes": "Already checked", "no": "Not yet checked"}
 _SORT_HINT = (
     "Reach adds up posts, replies, reposts and likes. "
-    "Growth compares the posts in the stream's latest stretch with those in the one before."
+    "Growth compares the posts in the stream's latest stretch with those in the one before. "
+    "Denials is the share of replies that deny, discounted where there are few."
 )
 
 

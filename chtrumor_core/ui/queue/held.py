@@ -41,15 +41,33 @@ class HeldList:
     moment: Moment
     filling: bool = True  # follows along while the worker is busy with it, until someone acts
     _listing: Listing | None = None
+    _unread: int = 0  # when it was made
 
     def move_to(self, moment: Moment) -> None:
         self.moment, self._listing = moment, None
 
     def listing(self, store: Store) -> Listing:
         if self._listing is None:
+            self._unread = self.unread(store)
             held = replace(self.query, scored_up_to=self.moment.scores, joined_up_to=self.moment.members)
             self._listing = queue.listing(store, held)
         return self._listing
+
+    def unread(self, store: Store) -> int:
+        """How many threads the model has yet to read, if the list depends on that."""
+        query = self.query
+        return (
+            queue.unread_count(store, query.stream_id, query.thread_model_id) if query.counts_denials else 0
+        )
+
+    def has_old_denials(self, unread: int, now: Moment) -> bool:
+        """Whether a reading or a label may have changed the counts that it was made from."""
+        has_moved = (unread, now.annotations) != (self._unread, self.moment.annotations)
+        return self.query.counts_denials and self._listing is not None and has_moved
+
+    @property
+    def is_empty(self) -> bool:
+        return self._listing is not None and not self._listing.keys
 
 
 def held_list(store: Store, view: QueueView, model_id: str) -> HeldList:

@@ -42,7 +42,10 @@ def status_line(store: Store, stream: Stream, model: ModelFolder, held: HeldList
     if now.members != then.members and not screen_is_empty:
         held.filling = False  # posts that arrive while the list is open are announced
     following = held.filling and nobody_acted and max(backlog, ungrouped) <= _FOLLOWED_BACKLOG
-    if (state.newer and screen_is_empty) or (following and (state.newer or regrouped)):
+    unread = held.unread(store)
+    recounted = held.has_old_denials(unread, now)
+    fills_empty_list = (state.newer and screen_is_empty) or (recounted and held.is_empty)
+    if fills_empty_list or (following and (state.newer or regrouped)):
         held.move_to(now)
         st.rerun()
     # Not at once: the last repeats may have been grouped after `now`.
@@ -60,13 +63,16 @@ def status_line(store: Store, stream: Stream, model: ModelFolder, held: HeldList
                 *live_chips(store, stream),
             ]
         )
-        if (state.newer or regrouped or now.triage != then.triage) and _update_button(state.newer):
+        is_behind = state.newer or regrouped or recounted or now.triage != then.triage
+        if is_behind and _update_button(state.newer):
             held.move_to(now)
             st.rerun()
     if backlog:
         show_work(store, Duty.SCORING, "Scoring posts", state.scored, state.sources)
     elif ungrouped:
         show_work(store, Duty.GROUPING, f"Grouping repeats: {counted(ungrouped, 'post')} to go")
+    elif unread:
+        show_work(store, Duty.READING, f"Counting denials: {counted(unread, 'thread')} to read")
 
 
 def _other_models(model: ModelFolder, backlog: int) -> str:
@@ -80,7 +86,7 @@ def _other_models(model: ModelFolder, backlog: int) -> str:
 def _update_button(newer: int) -> bool:
     if newer:
         return st.button(f"Show {counted(newer, 'new post')}", key="update", type="primary", size="small")
-    hint = "Cards keep their places while you work. This clears dismissed ones, and folds in new repeats."
+    hint = "Cards keep their places while you work. This clears dismissed ones, and takes in what is new."
     icon = ":material/refresh:"
     return st.button("Update the list", key="update", icon=icon, type="tertiary", size="small", help=hint)
 

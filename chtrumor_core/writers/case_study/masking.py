@@ -10,11 +10,12 @@ from chtrumor_core.posts import Post, Thread
 _ANY_CASE_FROM = 5
 _SHORTEST_BARE = 3
 
-# ASCII, like handles: Chinese and Japanese put no space after one.
-_NAME = r"[A-Za-z0-9_]+(?:[.\-][A-Za-z0-9_]+)*"
+# Without the scripts that put no space after a word: Thai, and those of East Asia.
+_LETTER = r"[^\W\u0e00-\u0eff\u2e80-\ud7ff]"
+_NAME = rf"{_LETTER}+(?:[.\-]{_LETTER}+)*"
 _HOST = r"(?:[A-Za-z0-9\-]{1,63}\.){1,8}[A-Za-z]{2,24}"
-_STARTS = r"(?<![A-Za-z0-9_])"
-_MENTION = rf"(?:[@＠]|{_STARTS}/?u/)(?P<mention>{_NAME})(?P<server>@{_HOST})?"
+_STARTS = rf"(?<!{_LETTER})"
+_MENTION = rf"(?:[@＠]|{_STARTS}/?u/)(?P<mention>{_NAME}|\w+)(?P<server>@{_HOST})?"
 _PARTS = (
     rf"(?P<link>(?:(?:https?|at)://|{_STARTS}(?:www\.|did:(?:plc|web):|{_HOST}/))\S*[^\s.,;:!?)\]'\"”’…])",
     rf"(?P<email>(?<![\w.+\-])[A-Za-z0-9_.+\-]+@{_HOST})",
@@ -53,7 +54,7 @@ class _Mask:
         # Some files give a display name as the author.
         names = sorted((one for one in authors if not re.fullmatch(_NAME, one)), key=len, reverse=True)
         names = [re.escape(name) for name in names if len(name.strip()) > 1]
-        whole_names = [rf"[@＠]?{_STARTS}(?P<name>{'|'.join(names)})(?![A-Za-z0-9_])"] if names else []
+        whole_names = [rf"[@＠]?{_STARTS}(?P<name>{'|'.join(names)})(?!{_LETTER})"] if names else []
         self._pattern = re.compile("|".join([_PARTS[0], *whole_names, *_PARTS[1:]]), re.IGNORECASE)
 
         texts = [case.title, case.note, case.snapshot.findings.claim or ""]

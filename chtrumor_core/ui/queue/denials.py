@@ -1,0 +1,38 @@
+"""Denials on the Queue: a card's count, and the threads that have none yet."""
+
+from chtrumor_core.desk.denials import Denials
+from chtrumor_core.errors import ModelError
+from chtrumor_core.models.folder import ModelKind
+from chtrumor_core.models.library import find_model
+from chtrumor_core.posts import Stance
+from chtrumor_core.ui.markup import chip, counted, quiet
+from chtrumor_core.ui.palette import STANCE_COLOURS
+
+
+def thread_model_id() -> str:
+    """The Queue works without a thread model: every thread is then unread."""
+    try:
+        return find_model(ModelKind.THREAD).id
+    except ModelError:
+        return ""
+
+
+def denial_chip(count: Denials) -> str:
+    if not count.known:
+        return quiet(
+            "replies not read yet", "Their denials will be counted here. The top of the queue goes first"
+        )
+    by_model, unknown = count.known - count.labelled, count.replies - count.known
+    sources = [
+        count.labelled and f"{count.labelled:,} labelled by people or the file",
+        by_model and f"{by_model:,} read by the model, which misses many denials",
+        unknown and f"{unknown:,} more not read",
+    ]
+    hint = f"Replies that deny the rumour. Of {counted(count.replies, 'reply', 'replies')}: "
+    which = " labelled" if unknown and not by_model else ""
+    return chip(
+        f"{count.denying:,} of {count.known:,}{which} {'denies' if count.denying == 1 else 'deny'}",
+        hint=hint + "; ".join(str(words) for words in sources if words),
+        tint=STANCE_COLOURS[Stance.DENY] if count.denying else "",
+        outline=not by_model,
+    )

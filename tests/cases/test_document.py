@@ -1,0 +1,125 @@
+"""The exported file, and its masking."""
+
+import io
+import re
+from dataclasses import replace
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from chtrumor_core.cases import Findings
+from chtrumor_core.posts import Stance, Thread, Veracity
+from chtrumor_core.predictions import Abstention
+from chtrumor_core.ui.palette import STANCE_COLOURS, STANCE_WORDS, VERACITY_COLOURS
+from chtrumor_core.writers.case_study import STYLE, wording, write_html
+from chtrumor_core.writers.case_study.masking import masked
+from tests.cases.saved import POSTS, case_of, reading_of
+from tests.workspaces import post, tweet_id
+
+
+def written(case, **options):
+    write_html(case, out := io.BytesIO(), **options)
+    return out.getvalue().decode()
+
+
+def words(html, tag="body"):
+    return [
+        " ".join(re.sub("<[^>]+>", " ", one).split()) for one in re.findall(rf"(?s)<{tag}\b.*?</{tag}>", html)
+    ]
+
+
+def test_the_figure_has_the_source_then_the_five_heaviest_replies_with_their_effects():
+    html = written(case_of())
+    _, source, *replies = words(html, "tr")
+    assert source.startswith("Source post @Harbour_Otter 14 Mar 2020, 12:00 UTC") and source.endswith("0.036")
+    assert [row.split()[1] for row in replies] == ["6", "5", "4", "3", "2"]
+    assert replies[0].endswith("0.250 −15.0 points then no verdict")
+    assert replies[2].endswith("not true here either ✕ denies 10% 70% 10% 10% 0.179 no change")
+    (page,) = words(html)
+    for said in ("not a fact-check. Right 6 of 10.", "encoder tiny/stand-in", "Leans false from reply 6 on"):
+        assert said in page
+    assert "mine is open" in words(html, "details")[0]
+    assert "Invented" not in page and "Seen in training" not in page
+
+
+def test_the_models_verdict_and_peoples_stand_apart():
+    findings = Findings(desk_verdict=Veracity.TRUE, stances={tweet_id(4): Stance.QUERY})
+    _, model, desk, _ = words(html := written(case_of(findings=findings)), "section")
+    assert model.startswith("The model's verdict Leans false") and desk == "The desk's verdict True"
+    assert "✕ denies labelled: ? questions" in words(html)[0]
+
+
+def test_an_abstention_an_unread_reply_and_a_missing_study_are_said_plainly():
+    posts = [replace(one, invented=True) for one in POSTS[:3]]
+    reading = reading_of(
+        Thread(tuple(posts[:2])), verdict=None, abstention=Abstention.FEW_REPLIES, left_out=1, trained_on=True
+    )
+    (page,) = words(html := written(case_of(posts, reading=reading, study=None)))
+    for said in (
+        "too few replies",
+        "False 60%",
+        "not been measured",
+        "not read",
+        "Invented",
+        "Seen in training",
+    ):
+        assert said in page
+    assert "<svg" not in html and "Leans" not in page
+
+
+def test_the_colours_and_words_are_the_dashboards():
+    assert wording.STANCES == STANCE_WORDS
+    for label, colour in (STANCE_COLOURS | VERACITY_COLOURS).items():
+        assert re.search(rf"\.{label}\b[^{{]*{{ --tint: {colour};", STYLE), label
+
+
+def test_a_masked_file_names_no_account_id_link_or_exact_time():
+    posts = [*POSTS[:6], replace(POSTS[6], quoted_text="RT @TownClerk: see x.example/heron42")]
+    case = case_of(
+        posts, "Harbour_Otter and @heron42", f"Post {tweet_id(1)}, by HERON42", "townclerk shut them"
+    )
+    secrets = ["harbour_otter", "heron42", "vole", "newt", "pond", "stoat", "townclerk", "t.co", 'href="http']
+    secrets += ["x.example", "124000000", "12:00"]
+    plain, html = written(case).lower(), written(case, mask_handles=True)
+    assert [secret for secret in secrets if secret not in plain] == []
+    assert [secret for secret in secrets if secret in html.lower()] == []
+    hidden = masked(case)
+    assert (hidden.title, hidden.note) == ("@user1 and @user2", "Post [id], by @user2")
+    assert [one.author for one in hidden.snapshot.thread.posts] == [f"user{n}" for n in (1, 2, 3, 1, 5, 2, 6)]
+    assert hidden.snapshot.thread.posts[3].text == "@user3 the council, ask @user4."
+    assert hidden.snapshot.thread.posts[5].text == "@user5 good to know"
+    assert hidden.snapshot.findings.claim == "@user4 shut them"
+
+
+@pytest.mark.parametrize(
+    ("author", "text", "expected"),
+    [
+        ("ann", "@bob@ANN .@Bob's", "@user2@user1 .@user2's"),
+        ("user2", "@user1 @user2", "@user2 @user1"),
+        ("ann", "@ann.Really? @ann-ish", "@user1.Really? @user1-ish"),
+        ("ann", "＠annさん、@bob.example.org", "@user1さん、@user2"),
+        ("WHO", "WHO says who? #WHO", "@user1 says who? #@user1"),
+        ("Zoë Lark", "ask zoë lark, or @Zoë Lark", "ask @user1, or @user1"),
+        ("ann", "@иван и @zoë", "@user2 и @user3"),
+        ("ann", "u/bob and /u/ann, you/me", "@user2 and @user1, you/me"),
+        ("ann", "pic.twitter.com/a1 (https://e.org/bob). bob@e.org", "[link] ([link]). [address]"),
+        ("ann", "meet @ 5, 3.5/10 and/or $20", "meet @ 5, 3.5/10 and/or $20"),
+    ],
+)
+def test_handles_as_people_write_them(author, text, expected):
+    case = case_of([post(0, author=author, text=text), post(1, parent=0)])
+    assert masked(case).snapshot.thread.source.text == expected
+
+
+@given(
+    st.lists(st.from_regex(r"zq[a-z0-9_]{3,10}", fullmatch=True), min_size=2, max_size=5, unique=True),
+    st.lists(st.sampled_from([" ", ".", ", ", "-", "\n", "'s ", "(", "", ":", "咳"]), min_size=5, max_size=5),
+)
+def test_no_handle_survives_whatever_stands_beside_it(handles, gaps):
+    text = "".join(f"@{handle.upper()}{gap}" for handle, gap in zip(handles, gaps, strict=False))
+    posts = [post(0, author=handles[0], text=text), post(1, parent=0, text=" ".join(handles))]
+    source, reply = masked(case_of(posts)).snapshot.thread.posts
+    numbered = [f"@user{number}" for number in range(1, len(handles) + 1)]
+    assert re.findall(r"@user\d", source.text) == reply.text.split() == numbered
+    assert "zq" not in source.text.lower()
