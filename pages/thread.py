@@ -47,9 +47,10 @@ with page("Thread") as store:
     thread, opened = conversation.thread, OpenThread(store, view.stream, conversation, ranker, model)
     navigation_bar(opened, view)
     reading = conversation.reading
-    left, middle, right = st.columns([1.8, 1.1, 1.1], border=True, gap="xsmall")
+    left, middle, right = st.container(key="thread-top").columns([1.8, 1.1, 1.1], border=True, gap="xsmall")
     with left:
         source_panel(opened)
+        conversation_tools(store, thread)
     with middle:
         model_verdict(opened)
     with right:
@@ -57,7 +58,6 @@ with page("Thread") as store:
     # Each part has a container of its own, so that the tree keeps its folds when one above it appears.
     with st.container(gap="xsmall"):
         show_cautions(thread, reading)
-        conversation_tools(store, thread)
         if reading:
             attention_with_effects(opened, reading)
             probe_panel(store, thread, reading, model)

@@ -12,7 +12,7 @@ from chtrumor_core.posts import Post, Question, Stance, Thread
 from chtrumor_core.predictions import ThreadReading
 from chtrumor_core.ui.frame import errors_shown
 from chtrumor_core.ui.markup import counted, for_plotly, show_note
-from chtrumor_core.ui.palette import NEUTRAL, STANCE_COLOURS, STANCE_SYMBOLS, STANCE_WORDS
+from chtrumor_core.ui.palette import NEUTRAL, STANCE_COLOURS, STANCE_SYMBOLS
 from chtrumor_core.ui.thread.context import OpenThread
 from chtrumor_core.ui.thread.plots import blank_figure, font, full_tint, post_hover, show_figure, weight
 
@@ -59,14 +59,14 @@ def timeline_panel(opened: OpenThread) -> None:
 def tree_graph(thread: Thread, reading: ThreadReading, stances: Stances) -> go.Figure:
     branches = list(reply_tree(thread))
     across = _places_across(thread.id, branches)
-    depths = {thread.id: 0} | {branch.post.id: branch.depth for branch in branches}
-    deepest = max(depths.values())
+    down = {thread.id: 0.0} | {branch.post.id: _drop(branch.depth) for branch in branches}
+    deepest = max((branch.depth for branch in branches), default=1)
     figure = blank_figure(min(620, max(300, 120 + 45 * deepest)))
-    for is_guess, name in ((False, None), (True, "parent missing")):
+    for is_guess, name in ((False, None), (True, "Parent missing")):
         ends = [(one.parent_id, one.post.id, "") for one in branches if one.parent_missing == is_guess]
         figure.add_scatter(
             x=[across.get(end) for edge in ends for end in edge],  # the None after each pair lifts the pen
-            y=[depths.get(end) for edge in ends for end in edge],
+            y=[down.get(end) for edge in ends for end in edge],
             mode="lines",
             line={"color": NEUTRAL, "width": 1, "dash": "dot" if is_guess else "solid"},
             opacity=0.6 if len(branches) < _CROWDED_FROM else 0.25,
@@ -80,11 +80,11 @@ def tree_graph(thread: Thread, reading: ThreadReading, stances: Stances) -> go.F
     # Comments first, so that they never cover a denial.
     for stance in (None, Stance.COMMENT, Stance.SUPPORT, Stance.QUERY, Stance.DENY):
         posts = [post for post in thread.posts if stances.get(post.id) is stance]
-        name = STANCE_WORDS[stance] if stance else "not read"
+        name = stance.capitalize() if stance else "Not read"
         weights = [f", attention {weight(attention[p.id])}" if p.id in attention else "" for p in posts]
         figure.add_scatter(
             x=[across[post.id] for post in posts],
-            y=[depths[post.id] for post in posts],
+            y=[down[post.id] for post in posts],
             mode="markers",
             marker=_marker(stance) | {"size": [smallest + 16 * attention.get(p.id, 0) / full for p in posts]},
             customdata=[_hover(post, name + said) for post, said in zip(posts, weights, strict=True)],
@@ -94,11 +94,12 @@ def tree_graph(thread: Thread, reading: ThreadReading, stances: Stances) -> go.F
         )
     figure.add_annotation(x=across[thread.id], y=0, text="Source", showarrow=False, yshift=22, font=font())
     figure.update_layout(legend_itemsizing="constant").update_xaxes(visible=False, fixedrange=False)
-    pad = 0.1 * max(deepest, 3)
+    bottom, ticks = _drop(deepest), sorted({1, *range(0, deepest + 1, 1 + deepest // 10)})
     return figure.update_yaxes(
         title_text="Replies deep",
-        range=[deepest + pad / 2, -1.5 * pad],
-        tickvals=list(range(0, deepest + 1, 1 + deepest // 12)),
+        range=[1.07 * bottom, -0.17 * bottom],
+        tickvals=[_drop(depth) for depth in ticks],
+        ticktext=ticks,
         showgrid=False,
         fixedrange=False,
     )
@@ -120,7 +121,7 @@ def stance_timeline(replies: Sequence[Post], stances: Stances, by_time: bool) ->
     places = {post.id: post.created_at if by_time else number for number, post in enumerate(replies, 1)}
     start, end = places[replies[0].id] if by_time else 0, places[replies[-1].id]
     for stance in Stance:
-        posts, name = [post for post in replies if stances.get(post.id) is stance], STANCE_WORDS[stance]
+        posts, name = [post for post in replies if stances.get(post.id) is stance], stance.capitalize()
         x, y = [places[post.id] for post in posts], list(range(1, len(posts) + 1))
         highest = max(highest, len(posts))
         figure.add_scatter(
@@ -168,6 +169,11 @@ def _places_across(source_id: str, branches: Sequence[Branch]) -> dict[str, floa
         if below := children.get(post_id):
             places[post_id] = (places[below[0]] + places[below[-1]]) / 2
     return places
+
+
+def _drop(depth: int) -> float:
+    """The first levels hold most replies, so one long chain must not flatten them."""
+    return float(depth**0.6)
 
 
 def _marker(stance: Stance | None) -> dict[str, object]:

@@ -15,7 +15,7 @@ from chtrumor_core.triage import ClaimState
 from chtrumor_core.ui.annotator import annotator
 from chtrumor_core.ui.frame import errors_shown
 from chtrumor_core.ui.labelling import Suggestion, key_of, label_chips, label_control
-from chtrumor_core.ui.markup import chip, quiet, show_chips, show_message
+from chtrumor_core.ui.markup import chip, quiet, show_message
 from chtrumor_core.ui.thread.context import OpenThread
 from chtrumor_core.ui.widgets import showing
 
@@ -36,15 +36,16 @@ def desk_verdict(opened: OpenThread) -> None:
     label = opened.label(source, Question.VERACITY)
     verdict = label.value if label.by_people else None
     headline = verdict.capitalize() if verdict else quiet("Unresolved" if label.tied else "None yet")
-    st.html(f'<div class="quiet small">The desk\'s verdict</div><div class="verdict desk">{headline}</div>')
-    suggestion = Suggestion(reading.verdict, opened.model.id) if reading and reading.verdict else None
-    label_control(store, source.id, Question.VERACITY, label, suggestion, PickedBy.THREAD)
     chips = label_chips(source, label)
     if state.verdict:
         hint = f"Given on the Claim page by {state.verdict_by}"
         chips.append(chip(f"Our check: {state.verdict.label}", hint=hint, outline=True))
-    if chips:
-        show_chips(chips)
+    st.html(
+        f'<div class="quiet small">The desk\'s verdict</div>'
+        f'<div class="chips"><div class="verdict desk">{headline}</div>{"".join(chips)}</div>'
+    )
+    suggestion = Suggestion(reading.verdict, opened.model.id) if reading and reading.verdict else None
+    label_control(store, source.id, Question.VERACITY, label, suggestion, PickedBy.THREAD)
 
 
 def _claim_field(store: Store, source: Post, state: ClaimState) -> None:

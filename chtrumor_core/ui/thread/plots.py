@@ -38,11 +38,11 @@ def font(size: int = 13) -> dict[str, object]:
 
 
 def blank_figure(height: int) -> go.Figure:
-    axis = {"fixedrange": True, "zeroline": False, "tickfont": font(), "title_font": font()}
+    axis = {"fixedrange": True, "zeroline": False, "ticklen": 0, "tickfont": font(), "title_font": font()}
     return go.Figure().update_layout(
         height=height,
-        margin={"t": 0, "b": 0, "l": 0, "r": 0},
-        hoverlabel={"align": "left"},
+        margin={"t": 0, "b": 0, "l": 0, "r": 0, "pad": 2},
+        hoverlabel={"align": "left", "font": font()},
         legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": font()},
         xaxis=axis,
         yaxis=axis,

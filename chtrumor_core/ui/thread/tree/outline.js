@@ -23,6 +23,11 @@ class Outline {
     this.revealed.clear();
   }
 
+  revealUnder(top) {
+    const first = this.rows.indexOf(top) + 1;
+    for (const row of this.rows.slice(first, first + top.below)) this.revealed.add(row.id);
+  }
+
   stanceOf(row) {
     return row.label.value ?? row.read;
   }

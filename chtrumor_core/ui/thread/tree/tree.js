@@ -36,14 +36,22 @@ class Tree {
   draw() {
     const focused = document.activeElement?.dataset.name;
     const lines = this.outline.lines();
+    this.painters = [];
     const left = lines.slice(this.limit).reduce((sum, line) => sum + (line.run?.length ?? 1), 0);
     const more = () => (this.limit += MORE_LINES);
     this.root.replaceChildren(
       this.toolbar(lines),
+      this.columns(),
       ...lines.slice(0, this.limit).map((line) => (line.run ? this.run(line.run) : this.reply(line))),
       ...(left ? [this.button("more", `Show more replies (${number(left)} left)`, more, { className: "more" })] : []),
     );
+    this.paint();
     if (focused) this.root.querySelector(`[data-name="${CSS.escape(focused)}"]`)?.focus({ preventScroll: true });
+  }
+
+  // Labels and counts change in place: a row that moved or was replaced would lose the next click.
+  paint() {
+    for (const painter of this.painters) painter();
   }
 
   // Its name finds it again after a redraw, so that the keyboard keeps its place.
@@ -60,7 +68,7 @@ class Tree {
       const toggle = () => ((outline.showsPlain = !outline.showsPlain), outline.revealed.clear());
       tools.push(this.button("plain", outline.showsPlain ? "Hide plain comments" : "Show all plain comments", toggle));
     }
-    const tops = lines.filter(({ row }) => row?.below && !row.indent);
+    const tops = lines.filter(({ row }) => row?.below && !row.indent && (row.leadsToWanted || !outline.filter));
     if (outline.folded.size) tools.push(this.button("folds", "Unfold all", () => outline.folded.clear()));
     else if (tops.length) tools.push(this.button("folds", "Fold all", () => tops.forEach(({ row }) => outline.folded.add(row.id))));
     const filters = outline.rows.some((row) => outline.stanceOf(row)) ? [null, ...FILTERS] : [];
@@ -73,15 +81,24 @@ class Tree {
     );
   }
 
+  columns() {
+    const names = [];
+    if (this.data.correctable) names.push(element("span", { textContent: "Your label" }));
+    if (this.outline.rows.some((row) => row.weight)) names.push(element("span", { className: "weight", textContent: "Attention" }));
+    return element("div", { className: "columns quiet", ariaHidden: true }, ...names);
+  }
+
   filter(stances) {
     const choose = () => (this.outline.choose(stances), (this.limit = LINES_AT_ONCE));
     const ariaPressed = this.outline.filter === stances;
     if (!stances) return this.button("all", "All", choose, { ariaPressed });
-    const count = this.outline.count(stances);
     const only = stances.length === 1 && this.data.stances[stances[0]];
-    const words = `${only ? only.word : "Denials and questions"}: ${number(count)}`;
-    const button = this.button(stances.join(), words, choose, { ariaPressed, disabled: !count, title: COUNT_HINT });
+    const button = this.button(stances.join(), "", choose, { ariaPressed, title: COUNT_HINT });
     if (only) button.style.setProperty("--tint", only.colour);
+    this.painters.push(() => {
+      const count = this.outline.count(stances);
+      Object.assign(button, { textContent: `${only ? only.word : "Denials and questions"}: ${number(count)}`, disabled: !count });
+    });
     return button;
   }
 
@@ -94,17 +111,21 @@ class Tree {
   }
 
   reply({ row, isContext }) {
-    const { folded } = this.outline;
-    const isFolded = folded.has(row.id);
-    const fold = () => folded.delete(row.id) || folded.add(row.id);
-    const saving = this.waiting.has(row.id) ? '<span class="quiet">Saving…</span>' : "";
-    const byline = element("div", { className: "byline", innerHTML: (row.chip ?? "") + (row.label.chips ?? "") + row.facts + saving });
+    const { outline } = this;
+    const isFolded = outline.folded.has(row.id);
+    const isFilteredOff = row.below && outline.filter && !row.leadsToWanted;
+    const fold = () => outline.folded.delete(row.id) || outline.folded.add(row.id);
+    const labels = element("span", { className: "labels" });
+    const byline = element("div", { className: "byline", innerHTML: (row.chip ?? "") + row.facts }, labels);
     const said = element("div", { className: "said", innerHTML: row.body });
     said.prepend(byline);
-    if (isFolded) said.append(this.button(`folded ${row.id}`, hiddenWords(row), fold, { className: "folded" }));
+    if (isFolded || isFilteredOff) {
+      const open = isFolded ? fold : () => outline.revealUnder(row);
+      said.append(this.button(`folded ${row.id}`, hiddenWords(row), open, { className: "folded" }));
+    }
 
     const reply = element("article", { className: `reply${isContext ? " context" : ""}` }, said);
-    if (row.below) {
+    if (row.below && !isFilteredOff) {
       const ariaLabel = `${isFolded ? "Unfold" : "Fold"} this branch`;
       reply.prepend(this.button(`fold ${row.id}`, "", fold, { className: "fold", ariaLabel, title: ariaLabel, ariaExpanded: !isFolded }));
     }
@@ -112,28 +133,33 @@ class Tree {
     if (row.weight) reply.append(element("span", { className: "weight", textContent: row.weight, title: "Its share of the model's attention" }));
     reply.style.setProperty("--indent", row.indent);
     reply.style.setProperty("--attention", row.tint ?? 0);
-    reply.style.setProperty("--stance", this.data.stances[this.outline.stanceOf(row) ?? "comment"].colour);
+    this.painters.push(() => {
+      labels.innerHTML = this.waiting.has(row.id) ? '<span class="quiet">Saving…</span>' : (row.label.chips ?? "");
+      reply.style.setProperty("--stance", this.data.stances[outline.stanceOf(row) ?? "comment"].colour);
+    });
     return reply;
   }
 
   corrections(row) {
-    const mine = this.waiting.has(row.id) ? this.waiting.get(row.id) : row.label.mine;
+    const mine = () => (this.waiting.has(row.id) ? this.waiting.get(row.id) : row.label.mine);
     const buttons = Object.keys(this.data.stances).map((stance) => {
-      const choose = () => {
+      const onclick = () => {
         this.outline.revealed.add(row.id);
-        const detail = { id: row.id, value: stance === mine ? null : stance, read: row.read };
+        const detail = { id: row.id, value: stance === mine() ? null : stance, read: row.read };
         window.dispatchEvent(new CustomEvent("stance-chosen", { detail }));
       };
-      return this.button(`${stance} ${row.id}`, stance[0].toUpperCase() + stance.slice(1), choose, { ariaPressed: stance === mine });
+      const button = element("button", { textContent: stance[0].toUpperCase() + stance.slice(1), onclick });
+      button.dataset.name = `${stance} ${row.id}`;
+      this.painters.push(() => (button.ariaPressed = stance === mine()));
+      return button;
     });
     return element("div", { className: "corrections", role: "group", ariaLabel: "Its stance towards the claim" }, ...buttons);
   }
 
   saved({ labels, waiting }) {
-    if (!labels.length && !waiting.length && !this.waiting.size) return;
     this.waiting = new Map(waiting);
     for (const [id, label] of labels) Object.assign(this.outline.byId.get(id) ?? {}, { label });
-    this.draw();
+    this.paint();
   }
 }
 
