@@ -14,7 +14,7 @@ from openpyxl import load_workbook
 
 from chtrumor_core.desk.handoff import ShortlistFormat, write_shortlist
 from chtrumor_core.posts import Post, Stance, Veracity
-from chtrumor_core.predictions import PostReading, ScoredPost, ThreadReading
+from chtrumor_core.predictions import Abstention, PostReading, ScoredPost, ThreadReading
 from chtrumor_core.triage import ClaimState, Harm, Note, Status, Verdict
 from chtrumor_core.writers.briefing import BriefedClaim, Briefing, EarlierCheck
 from chtrumor_core.writers.briefing.markdown_text import markdown_line, markdown_link, markdown_quote
@@ -136,6 +136,13 @@ def test_what_models_suggest_is_apart_from_what_people_decided(format, confirmed
         assert suggested in models and suggested not in desk
     assert "supporting" not in text  # the source is no reply
     assert ("1 Feb 2020" in desk, "1 Feb 2020" in models) == (confirmed, not confirmed)
+
+
+def test_a_reading_without_a_verdict_says_why_and_gives_no_leaning():
+    claim = full_claim()
+    unsure = replace(claim.reading, verdict=None, abstention=Abstention.UNSURE)
+    text = page("html", replace(claim, reading=unsure)).text
+    assert "No leaning: the model is unsure" in text and "Leans" not in text
 
 
 @pytest.mark.parametrize("format", ["html", "md"])
