@@ -32,12 +32,16 @@ def words(html, tag="body"):
 def test_the_figure_has_the_source_then_the_five_heaviest_replies_with_their_effects():
     html = written(case_of())
     _, source, *replies = words(html, "tr")
-    assert source.startswith("Source post @Harbour_Otter 14 Mar 2020, 12:00 UTC") and source.endswith("0.036")
+    assert source.startswith("Source post @Harbour_Otter 14 Mar 2020, 12:00 UTC") and source.endswith("3.6%")
     assert [row.split()[1] for row in replies] == ["6", "5", "4", "3", "2"]
-    assert replies[0].endswith("0.250 −15.0 points then no verdict")
-    assert replies[2].endswith("not true here either ✕ denies 10% 70% 10% 10% 0.179 no change")
+    assert replies[0].endswith("25.0% +15.0 points without it: no verdict")
+    assert replies[2].endswith("not true here either ✕ denies 10% 70% 10% 10% 17.9% no change")
     (page,) = words(html)
-    for said in ("not a fact-check. Right 6 of 10.", "encoder tiny/stand-in", "Leans false from reply 6 on"):
+    for said in (
+        "not a fact-check. Right 6 of 10.",
+        "encoder tiny/stand-in",
+        "Leans false from about reply 6 on",
+    ):
         assert said in page
     assert "mine is open" in words(html, "details")[0]
     assert "Invented" not in page and "Seen in training" not in page
@@ -57,7 +61,7 @@ def test_an_abstention_an_unread_reply_and_a_missing_study_are_said_plainly():
     )
     (page,) = words(html := written(case_of(posts, reading=reading, study=None)))
     for said in (
-        "too few replies",
+        "Too few replies",
         "False 60%",
         "not been measured",
         "not read",

@@ -15,14 +15,12 @@ from chtrumor_core.writers.case_study import file_name
 
 
 def edit_button(store: Store, case_id: int, title: str, note: str) -> None:
-    look = {"icon": ":material/edit:", "key": f"edit-{case_id}", "type": "tertiary"}
-    if st.button("Edit", **look | lock(Right.PRESENT)):
+    if _button("Edit", "edit", case_id):
         _edit_dialog(store, case_id, title, note)
 
 
 def delete_button(store: Store, case_id: int, title: str) -> None:
-    look = {"icon": ":material/delete:", "key": f"delete-{case_id}", "type": "tertiary"}
-    if st.button("Delete", **look | lock(Right.PRESENT)):
+    if _button("Delete", "delete", case_id):
         _delete_dialog(store, case_id, title)
 
 
@@ -46,10 +44,15 @@ def export_button(store: Store, case_id: int, mask_handles: bool) -> None:
     )
 
 
+def _button(label: str, icon: str, case_id: int) -> bool:
+    key = f"{icon}-case-{case_id}"
+    return st.button(label, icon=f":material/{icon}:", key=key, type="tertiary", **lock(Right.PRESENT))
+
+
 @st.dialog("Edit the case study")
 @errors_shown()
 def _edit_dialog(store: Store, case_id: int, title: str, note: str) -> None:
-    if wording := wording_form(f"edit-case-{case_id}", "Save", title, note):
+    if wording := wording_form(f"reword-case-{case_id}", "Save", title, note):
         reword_case(store, case_id, *wording)
         st.rerun()
 

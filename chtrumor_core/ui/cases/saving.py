@@ -13,6 +13,7 @@ from chtrumor_core.ui.markup import escape, show_message, show_note
 from chtrumor_core.ui.roles import lock
 
 _EARLIER_SHOWN = 5
+_BEING_SAVED = "case-being-saved"
 
 
 def save_case_button(store: Store, conversation: Conversation, model: ModelFolder) -> None:
@@ -22,7 +23,11 @@ def save_case_button(store: Store, conversation: Conversation, model: ModelFolde
         reason = "The model has yet to read this thread" if has_replies else "A case study needs replies"
         locked = {"disabled": True, "help": reason}
     if st.button("Save as case study", icon=":material/co_present:", key="save-case", **locked):
-        _save_dialog(store, conversation, model)
+        st.session_state[_BEING_SAVED] = conversation, model
+    # Kept in the session, or the dialog would close on the typist whenever the worker's news reruns the page.
+    being_saved = st.session_state.get(_BEING_SAVED)
+    if being_saved and being_saved[0].thread.id == conversation.thread.id:
+        _save_dialog(store, *being_saved)
 
 
 def wording_form(key: str, action: str, title: str = "", note: str = "") -> tuple[str, str] | None:
@@ -35,7 +40,11 @@ def wording_form(key: str, action: str, title: str = "", note: str = "") -> tupl
         return (title, note) if st.form_submit_button(action, type="primary") else None
 
 
-@st.dialog("Save as a case study")
+def _stop_saving() -> None:
+    st.session_state.pop(_BEING_SAVED, None)
+
+
+@st.dialog("Save as a case study", on_dismiss=_stop_saving)
 @errors_shown()
 def _save_dialog(store: Store, conversation: Conversation, model: ModelFolder) -> None:
     thread, reading, body = conversation.thread, conversation.reading, st.empty()
@@ -47,6 +56,7 @@ def _save_dialog(store: Store, conversation: Conversation, model: ModelFolder) -
         wording = wording_form(f"save-case-{thread.id}", "Save")
     if wording and reading:
         case_id = save_case(store, thread, reading, model, *wording, annotator())
+        _stop_saving()
         with body.container():
             show_message("success", "Saved. It is listed under Case studies.")
             icon, parameters = ":material/arrow_forward:", {"case": str(case_id)}

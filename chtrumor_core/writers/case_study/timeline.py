@@ -8,7 +8,7 @@ from chtrumor_core.posts import Veracity
 from chtrumor_core.studies import Outcome
 
 WIDTH, HEIGHT = 340, 156
-LEFT, RIGHT, TOP, BOTTOM = 34, 250, 8, 116
+LEFT, RIGHT, TOP, BOTTOM = 36, 226, 8, 116
 _LABEL_HEIGHT = 13
 _MOST_TICKS = 6
 _WORD_WIDTH = 56

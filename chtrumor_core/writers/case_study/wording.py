@@ -1,5 +1,6 @@
 """The words of a case study."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -18,13 +19,14 @@ STANCES = {
     Stance.COMMENT: "comments",
 }
 VERACITIES = tuple(Veracity)
+_LEADING_HANDLES = re.compile(r"(?:@[\w.]+\s+)*")
 _UNITS = ((86_400 * 2, 86_400, "days"), (3600 * 2, 3600, "hours"), (60, 60, "min"))
 
 
 @dataclass(frozen=True, slots=True)
 class Effect:
-    change: str  # of the likeliest veracity's probability
-    verdict: str | None  # only where it becomes another
+    change: str  # what the reply adds to the likeliest veracity's probability
+    verdict: str | None  # without the reply, where that is another
 
 
 def counted(count: int, singular: str, plural: str) -> str:
@@ -40,7 +42,7 @@ def per_cent(share: float) -> str:
 
 
 def weight(attention: float) -> str:
-    return f"{attention:.3f}" if attention >= 0.0005 else "<0.001"
+    return f"{attention:.1%}" if attention >= 0.0005 else "<0.1%"
 
 
 def verdict(given: Veracity | None) -> str:
@@ -49,9 +51,15 @@ def verdict(given: Veracity | None) -> str:
 
 def effect(reading: ThreadReading, without: Outcome) -> Effect:
     lead = reading.likeliest_veracity
-    points = round(100 * (without.veracity[lead] - reading.veracity[lead]), 1)
+    points = round(100 * (reading.veracity[lead] - without.veracity[lead]), 1)
     change = f"{points:+.1f} points".replace("-", "−") if points else "no change"
     return Effect(change, verdict(without.verdict).lower() if without.verdict != reading.verdict else None)
+
+
+def addressed(text: str) -> tuple[str, str]:
+    """The handles that open a reply, and what it says."""
+    rest = _LEADING_HANDLES.sub("", text, count=1)
+    return text[: len(text) - len(rest)], rest
 
 
 def place(row: Row) -> str:
@@ -83,7 +91,7 @@ def history(stretches: Sequence[Stretch]) -> str:
     if len(stretches) == 1:
         return f"{verdict(last.verdict)} throughout."
     before = " or ".join(dict.fromkeys(verdict(one.verdict).lower() for one in stretches[:-1]))
-    return f"{verdict(last.verdict)} from reply {last.first:,} on. Before that: {before}."
+    return f"{verdict(last.verdict)} from about reply {last.first:,} on. Earlier: {before}."
 
 
 def marks(snapshot: Snapshot) -> list[str]:
@@ -100,11 +108,16 @@ def method(snapshot: Snapshot, is_masked: bool) -> list[str]:
     lines = [
         f"Read by chtrumor's thread model “{reader.name}” ({reader.id}), on the encoder {reader.encoder}. "
         f"Saved on {day(snapshot.taken_at)}. The layout follows Figure 6 of Yu et al. (EMNLP 2020).",
-        "A stance is a post's attitude to the rumour. Attention weights sum to 1 over the thread, and a high "
-        "one doesn't prove that a reply mattered."
-        + " So the model also read the thread without each of these replies, one at a time."
-        * bool(snapshot.study),
+        "A stance is a post's attitude to the rumour. Attention adds up to 100% over the thread, and a "
+        "high weight doesn't prove that a reply mattered.",
     ]
+    if snapshot.study:
+        lines[-1] += (
+            f" The effect tests that: it is how many percentage points likelier "
+            f"“{reading.likeliest_veracity}” is with the reply than without it."
+        )
+    if snapshot.findings.stances:
+        lines[-1] += " An outlined stance is a label, from the desk or the imported file, that differs."
     if reading.left_out:
         lines.append(
             f"Past the model's limit, and not read: the last {counted(reading.left_out, 'reply', 'replies')}."
