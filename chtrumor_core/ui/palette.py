@@ -7,7 +7,7 @@ from chtrumor_core.posts import Stance, Veracity
 ACCENT = "#3a82cc"
 CAUTION = "#d99a00"
 NEUTRAL = "#8a919a"
-EFFECT = "#8f6bd6"  # of leaving a reply out
+TOWARDS, AGAINST = "#8f6bd6", "#e69f00"  # a reply's effect on the likeliest verdict
 
 STANCE_COLOURS = {
     Stance.SUPPORT: "#009e73",
@@ -34,6 +34,12 @@ def colour_scale(colour: str) -> list[tuple[float, str]]:
     """From clear to tinted, so that text in the theme's colour can be read on every cell."""
     red, green, blue = bytes.fromhex(colour[1:])
     return [(0, f"rgba({red},{green},{blue},0.04)"), (1, f"rgba({red},{green},{blue},0.8)")]
+
+
+def signed_scale() -> list[tuple[float, str]]:
+    """From AGAINST at 0, through clear at 0.5, to TOWARDS at 1."""
+    against = [(0.5 - place / 2, colour) for place, colour in reversed(colour_scale(AGAINST))]
+    return against + [(0.5 + place / 2, colour) for place, colour in colour_scale(TOWARDS)]
 
 
 def text_colour() -> str:

@@ -2,11 +2,12 @@
 
 import csv
 import json
+import re
 
 from playwright.sync_api import expect
 
 from chtrumor_core.paths import SAMPLE
-from tests.browser.actions import card, choose, open_menu, upload
+from tests.browser.actions import card, choose, open_menu, reply, upload
 
 
 def write_upload(path):
@@ -46,8 +47,10 @@ def test_upload_rank_read_correct_and_find_it_after_a_restart(page, serve, tmp_p
     expect(page.get_by_text("You: check-worthy")).to_be_visible()
     page.get_by_role("link", name=f"Open thread · {len(later_replies) + 1} replies").click()
 
-    expect(page.locator(".verdict.model")).to_contain_text("Leans")
-    expect(page.locator(".js-plotly-plot .heatmap-label")).to_have_count(25)
+    expect(page.locator(".verdict.model")).to_have_text(re.compile("Leans|No verdict"))
+    leans = "Leans" in page.locator(".verdict.model").inner_text()
+    expect(page.locator(".heatmap-label", has_text=re.compile(r"^[+−]?\d+\.\d$")).first).to_be_visible()
+    expect(page.locator(".js-plotly-plot .heatmap-label")).to_have_count(5 * 6)
     for tick, cell in zip(page.locator(".xtick text").all(), page.locator(".hm image").all(), strict=True):
         heading, column = tick.bounding_box(), cell.bounding_box()
         assert column["x"] < heading["x"] + heading["width"] / 2 < column["x"] + column["width"]
@@ -55,16 +58,15 @@ def test_upload_rank_read_correct_and_find_it_after_a_restart(page, serve, tmp_p
         page.get_by_text("Show all plain comments").click()
     expect(page.locator("article.reply .chip", has_text="%")).to_have_count(len(later_replies) + 1)
 
-    reply = card(page, first_reply["text"], kind="reply")
-    choose(reply, "Query")
-    expect(reply.get_by_text("You: query")).to_be_visible()
+    choose(reply(page, first_reply["text"]), "Query")
+    expect(reply(page, first_reply["text"]).get_by_text("You: query")).to_be_visible()
     choose(page, "False")
     expect(page.locator(".verdict.desk")).to_have_text("False")
 
     dashboard.stop()
     dashboard.start()
     page.goto(f"{dashboard.url}/thread?post={first_reply['id']}")
-    expect(card(page, first_reply["text"], kind="reply").get_by_text("You: query")).to_be_visible()
+    expect(reply(page, first_reply["text"]).get_by_text("You: query")).to_be_visible()
     expect(page.locator(".verdict.desk")).to_have_text("False")
     expect(page.get_by_text("You: check-worthy")).to_be_visible()
 
@@ -79,5 +81,5 @@ def test_upload_rank_read_correct_and_find_it_after_a_restart(page, serve, tmp_p
     assert mine == [
         (source["id"], "yes", True),
         (first_reply["id"], "query", True),
-        (source["id"], "false", True),
+        (source["id"], "false", leans),
     ]

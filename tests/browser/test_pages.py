@@ -86,10 +86,10 @@ def test_text_is_shown_as_typed_and_fetches_nothing(page, serve, tmp_path):
     page.goto(url)
     expect(page.locator(".post-text")).to_have_text([MARKUP[0]])
     page.get_by_role("link", name="Open thread").click()
-    expect(page.locator(".ytick text")).to_have_count(len(MARKUP))
+    expect(page.locator(".weighed .words")).to_have_count(len(MARKUP))
+    expect(page.locator(".post-text")).to_have_count(len(MARKUP))
     assert page.locator(".post-text").all_text_contents() == MARKUP
-    ticks = "".join(page.locator(".ytick text").all_text_contents()).replace(" ", "")
-    assert all(re.sub(r"\s", "", text) in ticks for text in MARKUP)
+    assert set(page.locator(".weighed .words").all_text_contents()) == {f"Source: {MARKUP[0]}", *MARKUP[1:]}
     assert all(
         link.get_attribute("href").startswith("https://") for link in page.locator(".post-text a").all()
     )

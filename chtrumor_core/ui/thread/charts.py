@@ -32,7 +32,10 @@ def graph_panel(opened: OpenThread, reading: ThreadReading) -> None:
         with section:
             graph = tree_graph(opened.conversation.thread, reading, _stances(opened))
             show_figure(graph, "tree-graph", "Graph of the reply tree, with each post's stance")
-            show_note(f"Larger marks got more attention. Drag to zoom; double-click to go back. {_WHOSE}")
+            show_note(
+                "Larger marks got more attention. Where marks overlap, denials are on top: drag to zoom, and "
+                f"double-click to go back. {_WHOSE}"
+            )
 
 
 @st.fragment

@@ -10,23 +10,27 @@ from chtrumor_core.ui.markup import show_note
 from chtrumor_core.ui.thread.context import OpenThread
 from chtrumor_core.ui.thread.heatmap import attention_panel
 
+_TICKING = """
+export default function ({ setTriggerValue }) {
+  const timer = setInterval(() => setTriggerValue("tick", Date.now()), 1500);
+  return () => clearInterval(timer);
+}
+"""
+_ticker = st.components.v2.component("ticker", js=_TICKING)
 
+
+@st.fragment
+@errors_shown()
 def attention_with_effects(opened: OpenThread, reading: ThreadReading) -> None:
     thread = opened.conversation.thread
     asked = ask_for_study(opened.store, thread, opened.model.id)
     study = asked.answer if isinstance(asked.answer, ThreadStudy) else None
     measuring = not (study or asked.error)
-    with st.container(gap="xsmall"):
-        attention_panel(thread, reading, study, measuring=measuring)
+    with st.container(gap=None):
+        with st.container(gap="xsmall"):
+            attention_panel(thread, reading, study, measuring=measuring)
         if measuring:
-            _wait(opened)
+            # `run_every` stops only on a rerun of the whole page, which would close a half-filled dialog.
+            _ticker(key="effects-ticker", on_tick_change=lambda: None)
         elif asked.error:
             show_note(f"The replies' effects could not be measured. {asked.error}")
-
-
-@st.fragment(run_every=1)
-@errors_shown()
-def _wait(opened: OpenThread) -> None:
-    asked = ask_for_study(opened.store, opened.conversation.thread, opened.model.id)
-    if asked.answer or asked.error:
-        st.rerun()

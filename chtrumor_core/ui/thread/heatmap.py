@@ -11,7 +11,7 @@ from chtrumor_core.predictions import PostReading, ThreadReading
 from chtrumor_core.studies import ThreadStudy
 from chtrumor_core.ui.labelling import key_of
 from chtrumor_core.ui.markup import counted, escape, for_plotly, quiet, show_note
-from chtrumor_core.ui.palette import ACCENT, EFFECT, STANCE_COLOURS, colour_scale
+from chtrumor_core.ui.palette import ACCENT, STANCE_COLOURS, TOWARDS, colour_scale, signed_scale
 from chtrumor_core.ui.posts import LEADING_HANDLES
 from chtrumor_core.ui.probe.effects import effects_of
 from chtrumor_core.ui.probe.labels import signed
@@ -91,8 +91,9 @@ def attention_heatmap(
     if effects is not None:
         largest = max([_SMALLEST_FULL_EFFECT, *map(abs, effects.values())])
         cells = [_effect_cell(post.id, reading, effects, measuring) for post, _ in rows]
-        tints = [abs(effects.get(post.id, 0)) / largest for post, _ in rows]
-        add("Effect", EFFECT, tints, [text for text, _ in cells], [said for _, said in cells])
+        tints = [0.5 + effects.get(post.id, 0) / largest / 2 for post, _ in rows]
+        add("Effect", TOWARDS, tints, [text for text, _ in cells], [said for _, said in cells])
+        figure.update_traces(colorscale=signed_scale(), selector=-1)
 
     # The margins are fixed, so that the rows stay level with the texts beside them.
     figure.update_layout(margin={"t": _HEADER_PIXELS, "autoexpand": False})
