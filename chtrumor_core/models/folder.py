@@ -70,6 +70,13 @@ class ModelFolder:
                 "Copy the model again, or upgrade."
             ) from error
 
+    def require_both_tasks(self) -> None:
+        if (task := self.settings.get("tasks", "both")) != "both":
+            raise ModelError(
+                f"The model {self.name!r} is one of the paper's single-task models, and predicts {task} alone. "
+                "`chtrumor evaluate thread` can measure it; to read threads, choose another model."
+            )
+
     def weights(self) -> bytes:
         content = self._read(WEIGHTS)
         if hashlib.sha256(content).hexdigest() != self.weights_sha256:

@@ -6,6 +6,9 @@ from torch import Tensor, nn
 # Bounds the attention matrix of a long thread.
 _QUERIES_PER_CHUNK = 256
 
+# Of threads laid end to end: how many posts each has, and how many tokens.
+Sizes = tuple[list[int], list[int]]
+
 
 class TransformerLayer(nn.Module):
     """LN(q + MH-ATT(q, h)), then LN(x + FFN(x)).
@@ -31,21 +34,29 @@ class TransformerLayer(nn.Module):
         self.output_norm = nn.LayerNorm(width)
         self.dropout = nn.Dropout(dropout)
 
-    def forward(self, queries: Tensor, tokens: Tensor) -> Tensor:
+    def forward(self, queries: Tensor, tokens: Tensor, sizes: Sizes | None = None) -> Tensor:
         """`queries`: (posts, width). `tokens`: (tokens, width). Returns (posts, width)."""
-        attended = self.attention_norm(queries + self.dropout(self._attend(queries, tokens)))
+        posts, lengths = sizes or ([len(queries)], [len(tokens)])
+        keys, values = self.key(tokens).split(lengths), self.value(tokens).split(lengths)
+        threads = map(self._attend, self.query(queries).split(posts), keys, values)
+        attended = self.attention_norm(queries + self.dropout(self.merge_heads(torch.cat(list(threads)))))
         return self.output_norm(attended + self.dropout(self.feed_forward(attended)))
 
-    def _attend(self, queries: Tensor, tokens: Tensor) -> Tensor:
-        def by_head(rows: Tensor) -> Tensor:
-            return rows.unflatten(1, (self.heads, -1)).transpose(0, 1)[None]  # (1, heads, rows, width / z)
+    def weights(self, queries: Tensor, tokens: Tensor) -> Tensor:
+        """Where each query attends, in one thread: (heads, queries, tokens)."""
+        asking, keys = self._by_head(self.query(queries))[0], self._by_head(self.key(tokens))[0]
+        return (asking @ keys.mT / keys.shape[2] ** 0.5).softmax(dim=2)
 
-        keys, values = by_head(self.key(tokens)), by_head(self.value(tokens))
+    def _attend(self, queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
+        keys, values = self._by_head(keys), self._by_head(values)
         chunks = [
-            nn.functional.scaled_dot_product_attention(by_head(chunk), keys, values)
-            for chunk in self.query(queries).split(_QUERIES_PER_CHUNK)
+            nn.functional.scaled_dot_product_attention(self._by_head(chunk), keys, values)
+            for chunk in queries.split(_QUERIES_PER_CHUNK)
         ]
-        return self.merge_heads(torch.cat(chunks, dim=2)[0].transpose(0, 1).flatten(1))
+        return torch.cat(chunks, dim=2)[0].transpose(0, 1).flatten(1)
+
+    def _by_head(self, rows: Tensor) -> Tensor:
+        return rows.unflatten(1, (self.heads, -1)).transpose(0, 1)[None]  # (1, heads, rows, width / z)
 
 
 class PostLevelAttention(nn.Module):
@@ -56,7 +67,8 @@ class PostLevelAttention(nn.Module):
         self.hidden = nn.Linear(width, width, bias=False)  # W_h
         self.importance = nn.Linear(width, 1, bias=False)  # v
 
-    def forward(self, posts: Tensor) -> tuple[Tensor, Tensor]:
-        """`posts`: V_CLS ⊕ p, (posts, width). Returns U, (width,), and the weights, (posts,)."""
-        weights = self.importance(torch.tanh(self.hidden(posts))).squeeze(1).softmax(dim=0)
-        return weights @ posts, weights
+    def forward(self, posts: Tensor, counts: list[int]) -> tuple[Tensor, list[Tensor]]:
+        """`posts`: V_CLS ⊕ p, (posts, width). Returns U, (threads, width), and each thread's weights."""
+        scores = self.importance(torch.tanh(self.hidden(posts))).squeeze(1)
+        weights = [thread.softmax(dim=0) for thread in scores.split(counts)]
+        return torch.stack(list(map(torch.matmul, weights, posts.split(counts)))), weights

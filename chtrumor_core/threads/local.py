@@ -1,7 +1,7 @@
 """Input thread transformation and local context encoding (section 3.2)."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
 
@@ -33,33 +33,41 @@ class LocalStates:
         )
 
 
-def local_context_encoding(encoder: Encoder, settings: ThreadSettings, thread: Thread) -> LocalStates:
-    """Equation 1: h_l = BERT(B_l) for each subthread B_l, and h = h_1 ⊕ ... ⊕ h_k."""
-    texts = [post.text for post in thread.posts]
-    if settings.preprocessing:
-        # The handles that open a reply are addressing, and would crowd out its words.
-        texts = [settings.preprocessing.apply(_LEADING_HANDLES.sub("", text)) for text in texts]
-    per_post = min(settings.tokens_per_post, encoder.max_tokens // settings.posts_per_subthread)
-    posts = encoder.token_ids(texts, per_post)
-    slots = posts
-    if not settings.pack_posts:
-        slots = [post + [encoder.padding_id] * (per_post - len(post)) for post in posts]
+Subthread = tuple[str, ...]  # its posts' texts
+# Gives the states of each post, (tokens, width), of each subthread.
+SubthreadEncoder = Callable[[Sequence[Subthread]], list[list[Tensor]]]
 
-    subthreads, segments = _subthreads(slots, settings.posts_per_subthread)
-    states = torch.cat(encoder(subthreads, segments))
-    is_real = [
-        position < len(post) for post, slot in zip(posts, slots, strict=True) for position in range(len(slot))
-    ]
+
+def local_context_encoding(encode: SubthreadEncoder, settings: ThreadSettings, thread: Thread) -> LocalStates:
+    """Equation 1: h_l = BERT(B_l) for each subthread B_l, and h = h_1 ⊕ ... ⊕ h_k."""
+    size = settings.posts_per_subthread
+    read = thread if settings.global_layers else Thread(thread.posts[:size])
+    texts = [post.text for post in read.posts]
+    subthreads = [tuple(texts[start : start + size]) for start in range(0, len(texts), size)]
+    posts = [post for subthread in encode(subthreads) for post in subthread]
     return LocalStates(
-        tokens=states[torch.tensor(is_real, device=states.device)],
-        lengths=torch.tensor([len(post) for post in posts], device=states.device),
-        cues=torch.tensor(thread_cues(thread), device=states.device),
+        tokens=torch.cat(posts),
+        lengths=torch.tensor([len(post) for post in posts], device=posts[0].device),
+        cues=torch.tensor(thread_cues(read), device=posts[0].device),
     )
 
 
-def _subthreads(posts: Sequence[list[int]], size: int) -> tuple[list[list[int]], list[list[int]]]:
-    """The token ids of each run of `size` posts, and segment ids that alternate between posts."""
-    runs = [posts[start : start + size] for start in range(0, len(posts), size)]
-    ids = [[token for post in run for token in post] for run in runs]
-    segments = [[place % 2 for place, post in enumerate(run) for _ in post] for run in runs]
-    return ids, segments
+def prepared(settings: ThreadSettings, text: str) -> str:
+    # The handles that open a reply are addressing, and would crowd out its words.
+    return settings.preprocessing.apply(_LEADING_HANDLES.sub("", text)) if settings.preprocessing else text
+
+
+def encode_subthreads(
+    encoder: Encoder, settings: ThreadSettings, subthreads: Sequence[Subthread]
+) -> list[list[Tensor]]:
+    per_post = min(settings.tokens_per_post, encoder.max_tokens // settings.posts_per_subthread)
+    runs = [encoder.token_ids([prepared(settings, text) for text in texts], per_post) for texts in subthreads]
+    slots = runs
+    if not settings.pack_posts:
+        slots = [[post + [encoder.padding_id] * (per_post - len(post)) for post in run] for run in runs]
+    ids = [[token for post in run for token in post] for run in slots]
+    segments = [[place % 2 for place, post in enumerate(run) for _ in post] for run in slots]
+    return [
+        [rows[: len(post)] for rows, post in zip(states.split(list(map(len, padded))), run, strict=True)]
+        for states, padded, run in zip(encoder(ids, segments), slots, runs, strict=True)
+    ]

@@ -1,6 +1,8 @@
-"""The Coupled Hierarchical Transformer (section 3.3). It reads one thread at a time."""
+"""The Coupled Hierarchical Transformer (section 3.3), and the paper's lesser models as settings of it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import torch
 from torch import Tensor, nn
@@ -9,60 +11,108 @@ from chtrumor_core.encoders.encoder import Encoder
 from chtrumor_core.posts import Stance, Thread, Veracity
 from chtrumor_core.progress import Progress, silent
 from chtrumor_core.threads.cues import CUE_COUNT
-from chtrumor_core.threads.layers import PostLevelAttention, TransformerLayer
-from chtrumor_core.threads.local import LocalStates, local_context_encoding
+from chtrumor_core.threads.layers import PostLevelAttention, Sizes, TransformerLayer
+from chtrumor_core.threads.local import LocalStates, encode_subthreads, local_context_encoding
 from chtrumor_core.threads.settings import ThreadSettings
 
 
 @dataclass(frozen=True, slots=True)
 class ThreadOutput:
+    """A part is empty where the model lacks its module."""
+
     stance_logits: Tensor  # (posts, 4), ordered as Stance
     veracity_logits: Tensor  # (3,), ordered as Veracity
     attention: Tensor  # (posts,)
 
 
-class CoupledHierarchicalTransformer(nn.Module):
+class GlobalLayers(nn.Module):
+    """Everything above the encoder. Threads of a batch lie end to end, so nothing is padded."""
+
     veracity_temperature: Tensor
 
-    def __init__(self, settings: ThreadSettings, progress: Progress = silent) -> None:
+    def __init__(self, settings: ThreadSettings, encoder_width: int) -> None:
         super().__init__()
         self.settings = settings
-        added_tokens = settings.preprocessing.added_tokens if settings.preprocessing else ()
-        self.encoder = Encoder(settings.encoder, added_tokens, progress)
-        width = settings.width or self.encoder.width
-        self.narrow = nn.Linear(self.encoder.width, width) if settings.width else nn.Identity()
+        width = settings.width or encoder_width
+        layer = partial(TransformerLayer, width, settings.heads, settings.dropout)
+        self.narrow = nn.Linear(encoder_width, width) if settings.width else nn.Identity()
         self.cue_embedding = nn.Linear(CUE_COUNT, width, bias=False) if settings.cues else None
-        self.stance_transformer = TransformerLayer(width, settings.heads, settings.dropout)
-        self.cross_task_transformer = TransformerLayer(width, settings.heads, settings.dropout)
-        self.post_level_attention = PostLevelAttention(width + len(Stance))
-        self.stance_output = nn.Linear(width, len(Stance))
-        self.veracity_output = nn.Linear(2 * width + len(Stance), len(Veracity))
+        if settings.tasks != "veracity":
+            self.stance_transformer = layer()
+            self.stance_output = nn.Linear(width, len(Stance))
+        if settings.tasks != "stance":
+            if settings.global_layers:
+                self.cross_task_transformer = layer()
+            summary = width + len(Stance) if settings.post_attention else 0
+            if summary:
+                self.post_level_attention = PostLevelAttention(summary)
+            self.veracity_output = nn.Linear(width + summary, len(Veracity))
         self.dropout = nn.Dropout(settings.dropout)
         self.register_buffer("veracity_temperature", torch.tensor(1.0))
 
-    def encode(self, thread: Thread) -> LocalStates:
-        return local_context_encoding(self.encoder, self.settings, thread)
-
     def forward(self, local: LocalStates) -> ThreadOutput:
-        tokens, slots = self.global_inputs(local)
-        stance_specific = self.stance_transformer(tokens[slots], tokens)  # P: equations 2 and 3
-        stance_logits = self.stance_output(self.dropout(stance_specific))  # equation 4
-        hybrid = self.cross_task_transformer(stance_specific, tokens)  # V: equations 6 to 8
-        with_stances = torch.cat([hybrid, stance_logits.softmax(dim=1)], dim=1)
-        thread, attention = self.post_level_attention(with_stances)  # U: equations 9 to 11
-        # Equation 12, which replaces the single-task equation 5.
-        veracity_logits = self.veracity_output(self.dropout(torch.cat([hybrid[0], thread])))
-        return ThreadOutput(stance_logits, veracity_logits / self.veracity_temperature, attention)
+        return self.read_batch([local])[0]
 
-    def global_inputs(self, local: LocalStates) -> tuple[Tensor, Tensor]:
+    def read_batch(self, batch: Sequence[LocalStates], *, stances_only: bool = False) -> list[ThreadOutput]:
+        settings = self.settings
+        tokens, slots = self.global_inputs(*batch)
+        counts = [len(local.lengths) for local in batch]
+        sizes: Sizes = counts, [len(local.tokens) for local in batch]
+        posts = stance_specific = tokens[slots]
+        stance_logits = posts.new_zeros(len(posts), 0)
+        veracity_logits = posts.new_zeros(len(batch), 0)
+        attention = [posts.new_zeros(0)] * len(batch)
+        if settings.tasks != "veracity":
+            stance_specific = self.stance_transformer(posts, tokens, sizes)  # P: equations 2 and 3
+            stance_logits = self.stance_output(self.dropout(stance_specific))  # equation 4
+        if settings.tasks != "stance" and not stances_only:
+            hybrid = posts
+            if settings.global_layers:
+                queries = stance_specific if settings.cross_task else posts
+                hybrid = self.cross_task_transformer(queries, tokens, sizes)  # V: equations 6 to 8
+            summary = torch.stack([thread[0] for thread in hybrid.split(counts)])  # equation 5
+            if settings.post_attention:
+                with_stances = torch.cat([hybrid, stance_logits.softmax(dim=1)], dim=1)
+                pooled, attention = self.post_level_attention(with_stances, counts)  # U: equations 9 to 11
+                summary = torch.cat([summary, pooled], dim=1)  # equation 12
+            veracity_logits = self.veracity_output(self.dropout(summary)) / self.veracity_temperature
+        return list(map(ThreadOutput, stance_logits.split(counts), veracity_logits, attention))
+
+    def global_inputs(self, *batch: LocalStates) -> tuple[Tensor, Tensor]:
         """h, (tokens, width), and the row of each post's [CLS] in it, (posts,)."""
-        # One dropout mask for the whole thread: drawing one for each token would cost more than the layers.
-        tokens = self.narrow(local.tokens.float() * self.dropout(torch.ones_like(local.tokens[0]).float()))
-        slots = local.lengths.cumsum(dim=0) - local.lengths
-        post_of_token = torch.repeat_interleave(local.lengths)
+        lengths = torch.cat([local.lengths for local in batch])
+        tokens = self.narrow(torch.cat([self._thinned(local.tokens.float()) for local in batch]))
+        slots = lengths.cumsum(dim=0) - lengths
+        post_of_token = torch.repeat_interleave(lengths)
         if self.settings.post_slot == "mean":
             sums = tokens.new_zeros(len(slots), tokens.shape[1]).index_add(0, post_of_token, tokens)
-            tokens = tokens.index_copy(0, slots, sums / local.lengths[:, None])
+            tokens = tokens.index_copy(0, slots, sums / lengths[:, None])
         if self.cue_embedding:
-            tokens = tokens + self.cue_embedding(local.cues)[post_of_token]
+            cues = self.cue_embedding(torch.cat([local.cues for local in batch]))
+            tokens = tokens + cues.index_select(0, post_of_token)
         return tokens, slots
+
+    def _thinned(self, tokens: Tensor) -> Tensor:
+        """One dropout mask for a whole thread: drawing one for each token would cost more than the layers."""
+        return tokens * self.dropout(torch.ones_like(tokens[0])) if self.training else tokens
+
+    def attention_between_posts(self, local: LocalStates, asking: Sequence[int]) -> Tensor:
+        """The veracity layer's attention, summed over each post's tokens: (heads, asking posts, all posts)."""
+        tokens, slots = self.global_inputs(local)
+        queries = tokens[slots[list(asking)]]
+        if self.settings.cross_task:
+            queries = self.stance_transformer(queries, tokens)
+        weights = self.cross_task_transformer.weights(queries, tokens)
+        by_post = weights.new_zeros(*weights.shape[:2], len(slots))
+        return by_post.index_add(2, torch.repeat_interleave(local.lengths), weights)
+
+
+class CoupledHierarchicalTransformer(GlobalLayers):
+    def __init__(self, settings: ThreadSettings, progress: Progress = silent) -> None:
+        encoder = Encoder(settings.encoder, settings.added_tokens, progress)
+        super().__init__(settings, encoder.width)
+        self.encoder = encoder
+
+    def encode(self, thread: Thread) -> LocalStates:
+        encode = partial(encode_subthreads, self.encoder, self.settings)
+        return local_context_encoding(encode, self.settings, thread)

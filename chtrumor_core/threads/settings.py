@@ -24,6 +24,23 @@ class ThreadSettings:
     post_slot: Literal["cls", "mean"] = "cls"  # a frozen encoder's [CLS] says little about its post
     width: int | None = None  # of the global layers, when narrower than the encoder
     cues: bool = False  # add each post's place in the thread, and a few lexical cues, to its states
+    # The paper's single-task models, its baseline and its ablations differ in these four.
+    tasks: Literal["both", "stance", "veracity"] = "both"
+    global_layers: bool = True  # without them, only the first subthread is read
+    cross_task: bool = True  # else the veracity layer is a plain Transformer
+    post_attention: bool = True
+    # The model abstains below either of these.
+    fewest_replies: int = 1
+    least_confidence: float = 0.0
+
+    @property
+    def reads_posts_alone(self) -> bool:
+        """Then a post's states never change, so they can be kept, and made on the fast runtime."""
+        return self.posts_per_subthread == 1 and self.encoder.tuning == "frozen"
+
+    @property
+    def added_tokens(self) -> tuple[str, ...]:
+        return self.preprocessing.added_tokens if self.preprocessing else ()
 
     @classmethod
     def from_record(cls, record: Mapping[str, Any]) -> Self:

@@ -18,8 +18,8 @@ from chtrumor_core.models.folder import ModelFolder
 from chtrumor_core.posts import Thread
 from chtrumor_core.predictions import ThreadReading
 from chtrumor_core.progress import Progress
-from chtrumor_core.threads.model import as_reading
 from chtrumor_core.threads.network import CoupledHierarchicalTransformer, ThreadOutput
+from chtrumor_core.threads.readings import as_reading
 from chtrumor_core.threads.settings import MAX_POSTS, ThreadSettings
 from chtrumor_core.threads.training import Objective
 
@@ -58,7 +58,9 @@ class Tuner:
 
     @torch.no_grad()
     def read(self, places: Sequence[int]) -> list[ThreadReading]:
-        return [as_reading(self.threads[place], self._output(place)) for place in places]
+        return [
+            as_reading(self._network.settings, self.threads[place], self._output(place)) for place in places
+        ]
 
     def tune(self, places: Sequence[int], progress: Progress, task: str) -> None:
         network, schedule = self._network, self.schedule
