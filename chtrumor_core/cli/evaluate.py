@@ -147,6 +147,4 @@ def _write_threads(report: ThreadReport, out: BinaryIO) -> None:
         cells = [[*row.values(), *map(str, counts)] for row, counts in zip(rows, part.confusion, strict=True)]
         write_text_table(headers, cells, out)
     if report.without_verdict:
-        out.write(
-            f"\nLabelled threads left out, with no verdict: {report.without_verdict:,}\n".encode()
-        )
+        out.write(f"\nLabelled threads left out, with no verdict: {report.without_verdict:,}\n".encode())

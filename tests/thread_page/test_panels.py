@@ -24,6 +24,7 @@ from chtrumor_core.ui.thread.context import OpenThread
 from chtrumor_core.ui.thread.decision import desk_verdict
 from chtrumor_core.ui.thread.effects import attention_with_effects
 from chtrumor_core.ui.thread.heatmap import attention_panel
+from chtrumor_core.ui.thread.tree import show_tree
 from chtrumor_core.ui.thread.verdict import reading_panel, show_cautions
 from tests.thread_page.readings import reading_of, study_of
 from tests.workspaces import add, post, tweet_id
@@ -111,6 +112,14 @@ def test_effects_are_asked_for_and_then_stand_beside_the_weights(opened):
     shown = columns(app.run())
     assert shown["Attention"] == ["40.0%", "30.0%", "20.0%", "10.0%"]
     assert shown["Effect"] == ["+8.0", "−1.5", "–", "–"]
+
+
+def test_a_thread_that_is_not_stored_gets_a_read_only_tree(home):
+    thread = thread_with(2)
+    (tree,) = drawn(show_tree, thread, reading_of(thread)).get("bidi_component")
+    data = json.loads(tree.proto.json)
+    assert ([row["weight"] for row in data["rows"]], data["correctable"]) == (["33.3%", "50.0%"], False)
+    assert not home.exists()
 
 
 def test_charts_are_drawn_only_once_unfolded(opened):
