@@ -1,11 +1,12 @@
 """The Python API, also importable from `chtrumor_core`. Nothing here touches the workspace's posts."""
 
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from chtrumor_core import readers
-from chtrumor_core.conversations import find_threads
+from chtrumor_core.conversations import find_threads, labelled_threads
 from chtrumor_core.errors import InputError
 from chtrumor_core.factchecks import reading
 from chtrumor_core.factchecks.records import FactCheck, MatchedPost
@@ -13,9 +14,12 @@ from chtrumor_core.metrics.ranking import RankingReport, scored_report
 from chtrumor_core.metrics.threads import ThreadReport, thread_report
 from chtrumor_core.models.folder import ModelKind
 from chtrumor_core.models.library import find_model
-from chtrumor_core.posts import Post, Thread
+from chtrumor_core.posts import Post
 from chtrumor_core.predictions import ScoredPost, ThreadReading
 from chtrumor_core.progress import Progress, silent
+
+if TYPE_CHECKING:
+    from chtrumor_core.threads.model import ThreadModel
 
 
 def read_posts(*paths: str | Path) -> list[Post]:
@@ -56,8 +60,8 @@ def rank(
 def read_threads(
     posts: Iterable[Post], *, model: str | Path | None = None, progress: Progress = silent
 ) -> list[ThreadReading]:
-    """A reading of each thread among the posts. A post without replies gets no verdict."""
-    return _read(find_threads(posts), model, progress)
+    """A reading of each thread among the posts. Where there is no verdict, `abstention` says why."""
+    return _thread_model(model, progress).read_all(find_threads(posts), progress)
 
 
 def match(
@@ -90,17 +94,12 @@ def evaluate_threads(
     posts: Iterable[Post], *, model: str | Path | None = None, progress: Progress = silent
 ) -> ThreadReport:
     """Against the threads that have `stance` or `veracity` labels."""
-    labelled = [thread for thread in find_threads(posts) if thread.is_labelled]
-    if not labelled:
-        raise InputError(
-            "No post has a stance or veracity label, so there is nothing to evaluate against. "
-            "Add the label files after the threads, or stance and veracity columns."
-        )
-    return thread_report(labelled, _read(labelled, model, progress))
+    labelled = labelled_threads(posts)
+    return thread_report(labelled, _thread_model(model, progress).answers(labelled, progress))
 
 
-def _read(threads: Sequence[Thread], model: str | Path | None, progress: Progress) -> list[ThreadReading]:
+def _thread_model(model: str | Path | None, progress: Progress) -> "ThreadModel":
     folder = find_model(ModelKind.THREAD, model)
     from chtrumor_core.threads.model import ThreadModel
 
-    return ThreadModel(folder, progress).read_all(threads, progress)
+    return ThreadModel(folder, progress)

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
+from chtrumor_core.errors import InputError
 from chtrumor_core.posts import Post, Thread, is_global_id
 
 _UNDATED = datetime.max.replace(tzinfo=UTC)
@@ -89,3 +90,13 @@ def reply_tree(thread: Thread) -> Iterator[Branch]:
             yield branch
             below = reversed(children[branch.post.id])
             stack.extend(Branch(child, branch.post.id, branch.depth + 1, False) for child in below)
+
+
+def labelled_threads(posts: Iterable[Post]) -> list[Thread]:
+    """Those that a model can be measured on."""
+    if labelled := [thread for thread in find_threads(posts) if thread.is_labelled]:
+        return labelled
+    raise InputError(
+        "No post has a stance or veracity label, so there is nothing to evaluate against. "
+        "Add the label files after the threads, or stance and veracity columns."
+    )

@@ -1,5 +1,6 @@
 """Plain-text tables for the terminal."""
 
+import json
 import shutil
 import textwrap
 from collections.abc import Sequence
@@ -23,3 +24,7 @@ def write_text_table(headers: Sequence[str], rows: Sequence[Sequence[str]], out:
         start = "".join(f"{cell:<{width}}  " for cell, width in zip(cells, widths, strict=True))
         parts = textwrap.wrap(last, room) if out.isatty() else [last]
         out.write((start + ("\n" + " " * indent).join(parts)).rstrip().encode() + b"\n")
+
+
+def write_json(record: dict[str, object], out: BinaryIO) -> None:
+    out.write(json.dumps(record, indent=1).encode() + b"\n")

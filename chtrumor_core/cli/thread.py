@@ -7,13 +7,15 @@ from typing import Annotated, BinaryIO
 import typer
 
 import chtrumor_core
+from chtrumor_core.cautions import cautions
 from chtrumor_core.cli.inputs import ModelOption, PathsArgument, announced_model, posts_in
 from chtrumor_core.cli.output import OutputOption, note, open_output, terminal_progress, warn
 from chtrumor_core.cli.reading import ColumnOption, DayFirstOption, EncodingOption, SheetOption, read_options
 from chtrumor_core.cli.tables import printable, write_text_table
 from chtrumor_core.conversations import find_threads, is_reply, reply_tree
 from chtrumor_core.models.folder import ModelKind
-from chtrumor_core.posts import Thread
+from chtrumor_core.models.track_record import track_record
+from chtrumor_core.posts import Thread, Veracity
 from chtrumor_core.predictions import ThreadReading
 from chtrumor_core.writers import write_json_lines
 
@@ -51,8 +53,9 @@ def thread(
         else:
             for one, reading in zip(threads, readings, strict=True):
                 _write_table(one, reading, out)
-    if any(reading.verdict for reading in readings):
-        note("A verdict is a reading of the replies, not a fact-check. On new events it is often wrong.")
+    given = {reading.verdict for reading in readings}
+    if records := dict.fromkeys(track_record(folder.training, one) for one in Veracity if one in given):
+        note("\n".join(["A verdict is a reading of the replies, not a fact-check.", *records]))
     for reading in readings:
         if reading.left_out:
             name = printable(reading.id)
@@ -61,9 +64,11 @@ def thread(
 
 def _write_table(thread: Thread, reading: ThreadReading, out: BinaryIO) -> None:
     odds = ", ".join(f"{name} {probability:.0%}" for name, probability in reading.veracity.items())
-    verdict = f"leans {reading.verdict} ({odds})" if reading.verdict else "no replies, so no verdict"
+    verdict = f"leans {reading.verdict}" if reading.verdict else f"{reading.abstention}, so no verdict"
     seen = " [the model was trained or tuned on this thread]" if reading.trained_on else ""
-    out.write(f"Thread {printable(thread.id)}: {verdict}{seen}\n".encode())
+    out.write(f"Thread {printable(thread.id)}: {verdict} ({odds}){seen}\n".encode())
+    for caution in cautions(thread, reading):
+        out.write(f"Caution: {printable(caution.message)}\n".encode())
     read = {post.id: post for post in reading.posts}
     rows = []
     for post, depth in [(thread.source, 0), *((branch.post, branch.depth) for branch in reply_tree(thread))]:

@@ -23,7 +23,12 @@ def train(
         list[Path] | None, typer.Argument(metavar="[PATH...]", help="More paths for --data.")
     ] = None,
     preset: Annotated[
-        str, typer.Option(help="For a ranker also checkthat2020, fast, ct-bert-cnn, and qmul-1 to qmul-8.")
+        str,
+        typer.Option(
+            help="For a ranker also checkthat2020, fast, ct-bert-cnn, and qmul-1 to qmul-8. For threads also "
+            "semeval2017, and the paper's: paper (Coupled), hierarchical-stance, hierarchical-veracity, "
+            "mtl2, truncated, no-post-attention and no-cross-task."
+        ),
     ] = "default",
     encoder: Annotated[
         str | None, typer.Option(help="A BERT-style encoder's hub name, or its folder.")
@@ -84,9 +89,7 @@ def train(
     if rows := result_rows(model.training["results"], model.training.get("beside")):
         with open_output(None) as out:
             write_text_table(list(rows[0]), [list(row.values()) for row in rows], out)
-    use = (
-        f"Pass it as --model {output.resolve()}"  # a bare "fast" would be the bundled one
-        if output
-        else f"`chtrumor models use {kind} {model.name}` switches to it"
-    )
+    use = f"`chtrumor models use {kind} {model.name}` switches to it"
+    if output or model.settings.get("tasks", "both") != "both":
+        use = f"Pass it as --model {model.path.resolve()}"  # a bare "fast" would be the bundled one
     typer.echo(f"Saved in {model.path}, on the encoder {model.encoder_name}. {use}.")

@@ -1,4 +1,4 @@
-"""Whether one model is better than another on the same items: the paired bootstrap."""
+"""Whether one model is better than another on the same items: the paired bootstrap, and McNemar's test."""
 
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
@@ -24,6 +24,23 @@ class Difference:
     @property
     def is_worse(self) -> bool:
         return self.gain.high is not None and self.gain.high < 0
+
+
+@dataclass(frozen=True, slots=True)
+class McNemar:
+    only_first: int  # items that the first model got right, and the second wrong
+    only_second: int
+    p_value: float  # exact and two-sided
+
+
+def mcnemar(right: Sequence[tuple[bool, bool]]) -> McNemar:
+    """`right` holds, for each item, whether each of two models was."""
+    from scipy.stats import binomtest  # slow to import
+
+    only_first, only_second = right.count((True, False)), right.count((False, True))
+    disagreements = only_first + only_second
+    p_value = float(binomtest(only_first, disagreements).pvalue) if disagreements else 1.0
+    return McNemar(only_first, only_second, p_value)
 
 
 def paired_test(baseline: Statistic, challenger: Statistic, units: int) -> Difference | None:

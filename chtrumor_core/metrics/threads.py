@@ -5,10 +5,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from chtrumor_core.metrics.classification import ClassificationReport, classification_report
+from chtrumor_core.metrics.significance import McNemar, mcnemar
 from chtrumor_core.posts import Stance, Thread, Veracity
 from chtrumor_core.predictions import ThreadReading
 
 STANCE_F1 = "Stance macro-F1"
+VERDICT_F1 = "Verdict macro-F1"
 VERDICT_ACCURACY = "Verdict accuracy"
 
 
@@ -20,6 +22,24 @@ class ThreadReport:
     veracity: ClassificationReport | None  # over the threads that got a verdict
     without_verdict: int  # threads that have a veracity label but got no verdict
     trained_on: int  # threads that the model learned from, which flatter every figure
+    # Over every labelled thread, as if the model never abstained. The papers measure this.
+    likeliest_veracity: ClassificationReport | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Guess:
+    post_id: str
+    thread_id: str
+    gold: str
+    predicted: str
+
+    @property
+    def is_reply(self) -> bool:
+        return self.post_id != self.thread_id
+
+    @property
+    def is_right(self) -> bool:
+        return self.gold == self.predicted
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,26 +61,52 @@ def stance_by_veracity(readings: Iterable[ThreadReading]) -> StanceByVeracity:
 
 
 def thread_report(threads: Sequence[Thread], readings: Sequence[ThreadReading]) -> ThreadReport:
-    stances = []
-    verdicts = []
-    for thread, reading in zip(threads, readings, strict=True):
-        predicted = {post.id: post.likeliest_stance for post in reading.posts}
-        for post in thread.posts:
-            if post.stance and post.id in predicted:
-                stances.append((post.stance, predicted[post.id], thread.id, post is not thread.source))
-        if thread.source.veracity:
-            verdicts.append((thread.source.veracity, reading.verdict))
-
-    def stance_report(rows: Sequence[tuple[Stance, Stance, str, bool]]) -> ClassificationReport | None:
-        gold, guesses, groups = [r[0] for r in rows], [r[1] for r in rows], [r[2] for r in rows]
-        return classification_report(gold, guesses, list(Stance), groups)
-
-    given = [(gold, verdict) for gold, verdict in verdicts if verdict]
+    stances, veracities = stance_guesses(threads, readings), veracity_guesses(threads, readings)
+    given = {reading.id for reading in readings if reading.verdict}
+    verdicts = [guess for guess in veracities if guess.thread_id in given]
     return ThreadReport(
         threads=len(threads),
-        stance=stance_report(stances),
-        reply_stance=stance_report([row for row in stances if row[3]]),
-        veracity=classification_report([g for g, _ in given], [v for _, v in given], list(Veracity)),
-        without_verdict=len(verdicts) - len(given),
+        stance=guess_report(stances, Stance),
+        reply_stance=guess_report([guess for guess in stances if guess.is_reply], Stance),
+        veracity=guess_report(verdicts, Veracity),
+        without_verdict=len(veracities) - len(verdicts),
         trained_on=sum(reading.trained_on for reading in readings),
+        likeliest_veracity=guess_report(veracities, Veracity),
     )
+
+
+def stance_guesses(threads: Sequence[Thread], readings: Sequence[ThreadReading]) -> list[Guess]:
+    guesses = []
+    for thread, reading in zip(threads, readings, strict=True):
+        predicted = {post.id: post.likeliest_stance for post in reading.posts if post.stance}
+        guesses += [
+            Guess(post.id, thread.id, post.stance, predicted[post.id])
+            for post in thread.posts
+            if post.stance and post.id in predicted
+        ]
+    return guesses
+
+
+def veracity_guesses(threads: Sequence[Thread], readings: Sequence[ThreadReading]) -> list[Guess]:
+    """Also where the model abstains."""
+    return [
+        Guess(thread.id, thread.id, thread.source.veracity, reading.likeliest_veracity)
+        for thread, reading in zip(threads, readings, strict=True)
+        if thread.source.veracity and reading.veracity
+    ]
+
+
+def guess_report(guesses: Sequence[Guess], classes: Iterable[str]) -> ClassificationReport | None:
+    return classification_report(
+        [guess.gold for guess in guesses],
+        [guess.predicted for guess in guesses],
+        list(classes),
+        [guess.thread_id for guess in guesses],
+    )
+
+
+def compare_guesses(first: Sequence[Guess], second: Sequence[Guess]) -> McNemar | None:
+    """On the posts that both answered. None if there are none."""
+    others = {guess.post_id: guess for guess in second}
+    pairs = [(guess.is_right, others[guess.post_id].is_right) for guess in first if guess.post_id in others]
+    return mcnemar(pairs) if pairs else None

@@ -2,9 +2,10 @@
 
 from chtrumor_core.metrics.classification import ClassificationReport
 from chtrumor_core.metrics.ranking import RankingReport
-from chtrumor_core.metrics.significance import FEWEST_TO_TEST, Difference
+from chtrumor_core.metrics.significance import FEWEST_TO_TEST, Difference, McNemar
 
 UNDEFINED = "n/a"
+_SIGNIFICANT = 0.05
 
 
 def figure(value: float | None) -> str:
@@ -39,9 +40,23 @@ def difference_sentence(difference: Difference, baseline: str) -> str:
         if difference.is_worse
         else "Can't be told from"
     )
-    p = "p < 0.01" if difference.p_value < 0.01 else f"p = {difference.p_value:.2f}"
     interval = f"95% interval {gain.low:+.3f} to {gain.high:+.3f}"
-    return f"{finding} {baseline}: MAP {gain.value:+.3f} ({interval}, {p})."
+    return f"{finding} {baseline}: MAP {gain.value:+.3f} ({interval}, {p_figure(difference.p_value)})."
+
+
+def mcnemar_sentence(test: McNemar, task: str, baseline: str) -> str:
+    """`baseline` is the test's first model."""
+    finding = "Better than" if test.only_second > test.only_first else "Worse than"
+    if test.p_value >= _SIGNIFICANT:
+        finding = "Can't be told from"
+    return (
+        f"{finding} {baseline} on {task} accuracy: right on {test.only_second:,} that it missed, "
+        f"and wrong on {test.only_first:,} that it got (McNemar's test, {p_figure(test.p_value)})."
+    )
+
+
+def p_figure(p_value: float) -> str:
+    return "p < 0.01" if p_value < 0.01 else f"p = {p_value:.2f}"
 
 
 def class_rows(report: ClassificationReport) -> list[dict[str, str]]:

@@ -6,6 +6,7 @@ from typing import Any
 
 from chtrumor_core.metrics.intervals import Estimate
 from chtrumor_core.models.comparison import METHOD, Comparison
+from chtrumor_core.models.track_record import TRACK_RECORD, Tally
 
 _ABOUT = {
     "ranker": (
@@ -23,7 +24,7 @@ _ABOUT = {
 }
 _METHOD = (
     "Intervals are 95% bootstrap intervals, over posts for a ranker and over threads otherwise. "
-    "Dev data calibrates the model and picks the seed that is kept; test data decides nothing."
+    "Dev data picks the seed that is kept and, unless said below, calibrates it; test data decides nothing."
 )
 
 
@@ -38,6 +39,12 @@ def write_card(kind: str, model_id: str, settings: Mapping[str, Any], training: 
     if results := training["results"]:
         lines += ["", "## Results", "", *_table(result_rows(results, training.get("beside"))), ""]
         lines += [f"{METHOD} Intervals are 95% bootstrap intervals over claims." if comparison else _METHOD]
+    for remark in training.get("remarks", ()):
+        lines += ["", remark]
+    if record := training.get(TRACK_RECORD):
+        lines += ["", "## How often its verdicts were right", "", *(f"- {Tally(**row)}" for row in record)]
+    if departures := training.get("departures"):
+        lines += ["", "## Departures from the paper", "", *(f"- {one}" for one in departures)]
     if comparison:
         lines += ["", *comparison.findings(), *comparison.cautions]
     if data := training.get("data"):
@@ -75,6 +82,7 @@ def result_rows(
 ) -> list[dict[str, str]]:
     """For a table, in the card or on a page. `beside`: the name and results of the model then in use."""
     theirs = {(row["data"], row["split"], row["metric"]): row for row in beside["results"]} if beside else {}
+    runs = max((len(result.get("seeds", ())) for result in results), default=0)
     rows = []
     for result in results:
         row = {
@@ -84,9 +92,11 @@ def result_rows(
             "This model": str(Estimate(result["value"], result["low"], result["high"])),
         }
         if len(seeds := result.get("seeds", ())) > 1:
-            row[f"Mean of {len(seeds)} seeds (range)"] = (
+            row[f"Mean of {runs} seeds (range)"] = (
                 f"{fmean(seeds):.3f} ({min(seeds):.3f} to {max(seeds):.3f})"
             )
+        elif runs > 1:
+            row[f"Mean of {runs} seeds (range)"] = ""
         if beside:
             other = theirs.get((result["data"], result["split"], result["metric"]))
             row[f"The model “{beside['name']}”"] = (

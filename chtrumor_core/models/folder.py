@@ -73,7 +73,7 @@ class ModelFolder:
     def require_both_tasks(self) -> None:
         if (task := self.settings.get("tasks", "both")) != "both":
             raise ModelError(
-                f"The model {self.name!r} is one of the paper's single-task models, and predicts {task} alone. "
+                f"The model {self.name!r} is a single-task model, and predicts {task} alone. "
                 "`chtrumor evaluate thread` can measure it; to read threads, choose another model."
             )
 

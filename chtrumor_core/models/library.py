@@ -74,6 +74,7 @@ def use_model(kind: ModelKind, name: str) -> ModelFolder:
             f"or first copy its folder into {_own(kind)}."
         )
     model = find_model(kind, name)
+    model.require_both_tasks()
     choice = _choice_file(kind)
     choice.parent.mkdir(parents=True, exist_ok=True)
     draft = choice.with_suffix(".draft")

@@ -1,11 +1,13 @@
 """How often a thread model's verdicts were right, in plain words."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 from chtrumor_core.metrics.threads import VERDICT_ACCURACY
-from chtrumor_core.posts import Veracity
+from chtrumor_core.posts import Thread, Veracity
+from chtrumor_core.predictions import ThreadReading
 
 TRACK_RECORD = "track_record"  # its key in a model's training record
 _FEWEST_FOR_A_SHARE = 20
@@ -29,10 +31,23 @@ class Tally:
         return f"On {self.threads}, “leans {self.verdict}” was right {count}."
 
 
+def tallies(which: str, threads: Sequence[Thread], readings: Sequence[ThreadReading]) -> list[Tally]:
+    """`which` names the threads. Those without a label, or without a verdict, don't count."""
+    pairs = Counter(
+        (reading.verdict, thread.source.veracity)
+        for thread, reading in zip(threads, readings, strict=True)
+        if thread.source.veracity
+    )
+    return [
+        Tally(which, verdict, sum(pairs[verdict, label] for label in Veracity), pairs[verdict, verdict])
+        for verdict in Veracity
+    ]
+
+
 def track_record(training: Mapping[str, Any], verdict: Veracity) -> str:
     """To stand beside a verdict. `training` is the model folder's."""
-    if tallies := [Tally(**row) for row in training.get(TRACK_RECORD, ()) if row["verdict"] == verdict]:
-        return " ".join(map(str, tallies))
+    if record := [Tally(**row) for row in training.get(TRACK_RECORD, ()) if row["verdict"] == verdict]:
+        return " ".join(map(str, record))
     measured = [row for row in training.get("results", ()) if row["metric"] == VERDICT_ACCURACY]
     if not measured:
         return "How often this model is right has not been measured."

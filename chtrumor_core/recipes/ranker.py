@@ -87,7 +87,7 @@ def ranker_recipe(
     def evaluate(model: ModelFolder, split: str, progress: Progress) -> list[Result]:
         return ranker_results(Ranker(model, progress), corpora, split, progress)
 
-    def notes(progress: Progress) -> dict[str, Any]:
+    def notes(_: ModelFolder, progress: Progress) -> dict[str, Any]:
         # The preset's words may name its encoder.
         record: dict[str, Any] = (
             {"about": preset.about}

@@ -29,7 +29,7 @@ class Recipe:
     deciding_metric: str
     train: Callable[[Schedule, Path, Progress], ModelFolder]
     evaluate: Callable[[ModelFolder, str, Progress], list[Result]]  # on the split of that name
-    notes: Callable[[Progress], dict[str, Any]] = lambda _: {}  # more for the model's record
+    notes: Callable[[ModelFolder, Progress], dict[str, Any]] = lambda *_: {}  # more for the kept one's record
 
 
 def result(corpus: Corpus, split: str, metric: str, count: int, estimate: Estimate) -> Result:
@@ -61,12 +61,16 @@ def run_recipe(recipe: Recipe, request: TrainingRequest, progress: Progress) -> 
         if corpus.train
     ]
     record = {"command": request.command(), "data": data, "results": results}
-    kept.with_training(kept.training | record | recipe.notes(progress))
+    kept = replace(kept, training=kept.training | record)
+    training = kept.training | recipe.notes(kept, progress)
     if (request.destination / MANIFEST).exists():
         raise InputError(
             f"Another model was saved in {request.destination} during the training. "
             "Run it again with another --name or -o: the finished seeds are kept."
         )
+    # A copy takes the record, so that the seed's own stays as it was if this is cut off.
+    kept = ModelFolder.open(shutil.copytree(kept.path, unfinished / "kept", dirs_exist_ok=True))
+    kept.with_training(training)
     # The manifest goes last, so that half a copy is never listed as a model.
     shutil.copytree(
         kept.path, request.destination, ignore=shutil.ignore_patterns(MANIFEST), dirs_exist_ok=True

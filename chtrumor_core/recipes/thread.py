@@ -1,67 +1,117 @@
-"""Trains and evaluates a thread model."""
+"""Trains, calibrates and evaluates a thread model."""
 
 from collections.abc import Iterator
 from dataclasses import asdict, replace
 from pathlib import Path
+from typing import Any
 
-from chtrumor_core.conversations import find_threads
-from chtrumor_core.errors import InputError
+import torch
+
 from chtrumor_core.learning.schedule import Schedule
 from chtrumor_core.learning.weights import trained_weights
-from chtrumor_core.metrics.threads import STANCE_F1, VERDICT_ACCURACY, ThreadReport, thread_report
+from chtrumor_core.metrics.threads import STANCE_F1, VERDICT_ACCURACY, VERDICT_F1, ThreadReport, thread_report
 from chtrumor_core.models.folder import ModelFolder, ModelKind, save_model
 from chtrumor_core.models.seen import SeenPosts
-from chtrumor_core.posts import Post, Thread
+from chtrumor_core.models.track_record import TRACK_RECORD, tallies
+from chtrumor_core.posts import Thread
 from chtrumor_core.progress import Progress
 from chtrumor_core.readers import ReadReport
-from chtrumor_core.recipes.corpus import Corpus, distinct, gather
+from chtrumor_core.recipes.corpus import Corpus
 from chtrumor_core.recipes.request import TrainingRequest
 from chtrumor_core.recipes.seeds import Recipe, Result, result
+from chtrumor_core.recipes.thread_data import COVID, has_seen_events, pooled, require_labels, thread_corpora
+from chtrumor_core.recipes.unseen_events import UnseenEvents, try_unseen_events
+from chtrumor_core.threads.calibration import fit_temperature
+from chtrumor_core.threads.departures import departures
+from chtrumor_core.threads.memory import FrozenEncoder
 from chtrumor_core.threads.model import ThreadModel
+from chtrumor_core.threads.network import CoupledHierarchicalTransformer
 from chtrumor_core.threads.presets import PRESETS
-from chtrumor_core.threads.training import calibrate, train_thread_model
+from chtrumor_core.threads.settings import MAX_POSTS, ThreadSettings
+from chtrumor_core.threads.training import train_thread_model
+
+_SEEN_EVENTS = (
+    "SemEval-2017 and RumourEval 2019 share their news events with PHEME, so no verdict is measured on them."
+)
+_HELD_OUT_COVID = (
+    "The COVID test threads are a random fifth of that set. They share its topics and its way of wording "
+    "each kind of claim, so verdicts on your own threads will be nearer to those on new events."
+)
 
 
 def thread_recipe(request: TrainingRequest, report: ReadReport, progress: Progress) -> Recipe:
     preset = request.preset_from(PRESETS)
     settings = replace(preset.settings, encoder=request.encoder_for(preset.settings.encoder))
-    corpora = gather(preset.datasets, request.data, report, progress, threads=True)
-    training = [thread for thread in _pooled(corpora, "train") if thread.is_labelled]
-    if not any(thread.source.veracity for thread in training):
-        raise InputError("No source post has a veracity label. Add the label files, or a veracity column.")
-    if not any(post.stance for thread in training for post in thread.posts):
-        raise InputError(
-            "No post has a stance label. Add a set that has them, such as semeval2017, to --data."
-        )
+    corpora = thread_corpora(preset.datasets, request.data, report, progress)
+    run = _Run(settings, request.schedule_for(preset.schedule), corpora)
+    return Recipe(settings, run.schedule, corpora, STANCE_F1, run.train, run.evaluate, run.notes)
 
-    def train(schedule: Schedule, path: Path, progress: Progress) -> ModelFolder:
-        network = train_thread_model(settings, schedule, training, progress)
+
+class _Run:
+    """Its seeds share one frozen encoder, and one test on unseen events."""
+
+    def __init__(self, settings: ThreadSettings, schedule: Schedule, corpora: list[Corpus]) -> None:
+        self.settings, self.schedule, self.corpora = settings, schedule, corpora
+        self.training, self.dev = pooled(corpora, "train"), pooled(corpora, "dev")
+        require_labels(self.training, settings.tasks)
+        self._shared: tuple[FrozenEncoder | None, UnseenEvents | None] | None = None
+
+    def shared(self, progress: Progress) -> tuple[FrozenEncoder | None, UnseenEvents | None]:
+        """A tuned encoder has neither: it would cost a whole training for each fold."""
+        if self._shared is None:
+            frozen = (
+                FrozenEncoder(self.settings, progress) if self.settings.encoder.tuning == "frozen" else None
+            )
+            unseen = frozen and try_unseen_events(
+                self.settings, self.schedule, self.training, frozen, progress
+            )
+            self._shared = frozen, unseen
+        return self._shared
+
+    def train(self, schedule: Schedule, path: Path, progress: Progress) -> ModelFolder:
+        frozen, unseen = self.shared(progress)
+        network = train_thread_model(self.settings, schedule, self.training, progress, frozen)
+        network.veracity_temperature.fill_(unseen.temperature if unseen else self._on_dev(network, progress))
+        seen = SeenPosts.of(thread.source for thread in (*self.training, *self.dev))
+        weights, fingerprint = trained_weights(network), network.encoder.fingerprint
+        return save_model(path, ModelKind.THREAD, asdict(self.settings), fingerprint, weights, seen)
+
+    @torch.no_grad()
+    def _on_dev(self, network: CoupledHierarchicalTransformer, progress: Progress) -> float:
+        if self.settings.tasks == "stance":
+            return 1.0
         progress("Calibrating on dev data", 0, None)
-        dev = _pooled(corpora, "dev")
-        calibrate(network, dev)
-        seen = SeenPosts.of(thread.source for thread in (*training, *dev))
-        weights = trained_weights(network)
-        return save_model(
-            path, ModelKind.THREAD, asdict(settings), network.encoder.fingerprint, weights, seen
-        )
+        dev = [Thread(one.posts[:MAX_POSTS]) for one in self.dev if one.source.veracity and one.replies]
+        return fit_temperature(dev, [network.answer(network.encode(one)).veracity_logits for one in dev])
 
-    def evaluate(folder: ModelFolder, split: str, progress: Progress) -> list[Result]:
+    def evaluate(self, folder: ModelFolder, split: str, progress: Progress) -> list[Result]:
         model = ThreadModel(folder, progress)
         results: list[Result] = []
-        for corpus in corpora:
-            threads = [thread for thread in find_threads(getattr(corpus, split)) if thread.is_labelled]
-            results += _results(corpus, split, thread_report(threads, model.read_all(threads, progress)))
+        for corpus in self.corpora:
+            threads = pooled([corpus], split)
+            report = thread_report(threads, model.answers(threads, progress))
+            if has_seen_events(corpus, self.corpora):
+                report = replace(report, likeliest_veracity=None)
+            results += _results(corpus, split, report)
         return results
 
-    return Recipe(settings, request.schedule_for(preset.schedule), corpora, STANCE_F1, train, evaluate)
-
-
-def _pooled(corpora: list[Corpus], split: str) -> list[Thread]:
-    """Where sets repeat a post, the first one's labels hold."""
-    posts: dict[str, Post] = {}
-    for corpus in reversed(corpora):
-        posts |= {post.id: post for post in distinct(corpus, getattr(corpus, split))}
-    return find_threads(posts.values())
+    def notes(self, folder: ModelFolder, progress: Progress) -> dict[str, Any]:
+        _, unseen = self.shared(progress)
+        record = unseen.tallies() if unseen else []
+        remarks = [unseen.method()] if unseen else []
+        if any(has_seen_events(corpus, self.corpora) for corpus in self.corpora):
+            remarks.append(_SEEN_EVENTS)
+        covid = pooled([corpus for corpus in self.corpora if corpus.name == COVID], "test")
+        if covid and self.settings.tasks != "stance":
+            readings = ThreadModel(folder, progress).answers(covid, progress)
+            record += tallies("held-out COVID threads like its training data", covid, readings)
+            remarks.append(_HELD_OUT_COVID)
+        return {
+            "results": [*folder.training["results"], *(unseen.results() if unseen else ())],
+            TRACK_RECORD: [asdict(tally) for tally in record],
+            "remarks": remarks,
+            "departures": departures(self.settings, self.schedule),
+        }
 
 
 def _results(corpus: Corpus, split: str, report: ThreadReport) -> Iterator[Result]:
@@ -69,6 +119,6 @@ def _results(corpus: Corpus, split: str, report: ThreadReport) -> Iterator[Resul
         yield result(corpus, split, STANCE_F1, found.labelled, found.macro_f1)
     if found := report.reply_stance:
         yield result(corpus, split, f"{STANCE_F1}, replies alone", found.labelled, found.macro_f1)
-    if found := report.veracity:
-        yield result(corpus, split, "Verdict macro-F1", found.labelled, found.macro_f1)
+    if found := report.likeliest_veracity:
+        yield result(corpus, split, VERDICT_F1, found.labelled, found.macro_f1)
         yield result(corpus, split, VERDICT_ACCURACY, found.labelled, found.accuracy)

@@ -7,7 +7,7 @@ from chtrumor_core.learning.lessons import Lessons, deal_folds
 from chtrumor_core.metrics.classification import macro_f1_statistic
 from chtrumor_core.metrics.intervals import bootstrap
 from chtrumor_core.metrics.significance import paired_test
-from chtrumor_core.metrics.threads import STANCE_F1
+from chtrumor_core.metrics.threads import STANCE_F1, VERDICT_F1
 from chtrumor_core.models.folder import ModelFolder
 from chtrumor_core.posts import Stance, Thread, Veracity
 from chtrumor_core.predictions import ThreadReading
@@ -34,7 +34,7 @@ def learn_threads(old: ModelFolder, lessons: Lessons, compared: Sequence[int], p
     measures = []
     for name, classes, pairs in (
         (f"{STANCE_F1}, replies alone", list(Stance), _stances),
-        ("Verdict macro-F1", list(Veracity), _verdicts),
+        (VERDICT_F1, list(Veracity), _verdicts),
     ):
         rows = [
             (label, old_guess, new_guess, claims[place])

@@ -1,6 +1,5 @@
 """Input thread transformation and local context encoding (section 3.2)."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from typing import Self
@@ -10,10 +9,8 @@ from torch import Tensor
 
 from chtrumor_core.encoders.encoder import Encoder
 from chtrumor_core.posts import Thread
-from chtrumor_core.threads.cues import thread_cues
+from chtrumor_core.threads.cues import LEADING_HANDLES, thread_cues
 from chtrumor_core.threads.settings import ThreadSettings
-
-_LEADING_HANDLES = re.compile(r"^(?:\s*\.?@\w+)+")
 
 
 @dataclass(frozen=True, slots=True)
@@ -22,7 +19,7 @@ class LocalStates:
 
     tokens: Tensor  # h: (tokens, encoder width)
     lengths: Tensor  # (posts,): each post's tokens, its [CLS] first
-    cues: Tensor  # (posts, CUE_COUNT)
+    cues: Tensor  # (posts, cues)
 
     def to(self, device: torch.device | str, dtype: torch.dtype) -> Self:
         return replace(
@@ -48,13 +45,13 @@ def local_context_encoding(encode: SubthreadEncoder, settings: ThreadSettings, t
     return LocalStates(
         tokens=torch.cat(posts),
         lengths=torch.tensor([len(post) for post in posts], device=posts[0].device),
-        cues=torch.tensor(thread_cues(read), device=posts[0].device),
+        cues=torch.tensor(thread_cues(read, more=settings.more_cues), device=posts[0].device),
     )
 
 
 def prepared(settings: ThreadSettings, text: str) -> str:
     # The handles that open a reply are addressing, and would crowd out its words.
-    return settings.preprocessing.apply(_LEADING_HANDLES.sub("", text)) if settings.preprocessing else text
+    return settings.preprocessing.apply(LEADING_HANDLES.sub("", text)) if settings.preprocessing else text
 
 
 def encode_subthreads(

@@ -7,9 +7,18 @@ import torch
 from torch import Tensor
 
 from chtrumor_core.encoders.encoder import Encoder
+from chtrumor_core.encoders.hardware import best_device, training_precision
 from chtrumor_core.encoders.runtime import open_encoder
-from chtrumor_core.progress import Progress
-from chtrumor_core.threads.local import Subthread, SubthreadEncoder, prepared
+from chtrumor_core.posts import Thread
+from chtrumor_core.progress import Progress, silent
+from chtrumor_core.threads.local import (
+    LocalStates,
+    Subthread,
+    SubthreadEncoder,
+    encode_subthreads,
+    local_context_encoding,
+    prepared,
+)
 from chtrumor_core.threads.settings import ThreadSettings
 
 # Bounds what is held in single precision at one time.
@@ -40,6 +49,27 @@ class Memory:
         while self._most_tokens and self._tokens > self._most_tokens and len(self.states) > len(asked):
             self._tokens -= sum(map(len, self.states.pop(next(iter(self.states)))))
         return [self.states[subthread] for subthread in subthreads]
+
+
+class FrozenEncoder:
+    """Shared by the seeds and folds of a training run, so that each post is encoded once."""
+
+    def __init__(self, settings: ThreadSettings, progress: Progress = silent) -> None:
+        self._settings = settings
+        self.encoder = Encoder(settings.encoder, settings.added_tokens, progress)
+        self.memory = Memory(
+            fast_encoder(settings, self.encoder.fingerprint, lambda: self.encoder, progress)
+            if settings.reads_posts_alone
+            else self._encode
+        )
+
+    def _encode(self, subthreads: Sequence[Subthread]) -> list[list[Tensor]]:
+        with training_precision(best_device()):
+            return encode_subthreads(self.encoder.to(best_device()).eval(), self._settings, subthreads)
+
+    def read(self, settings: ThreadSettings, thread: Thread) -> LocalStates:
+        """`settings` may differ from the encoder's own in whatever lies above it."""
+        return local_context_encoding(self.memory, settings, thread).to(best_device(), torch.float16)
 
 
 def fast_encoder(

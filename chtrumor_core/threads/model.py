@@ -1,7 +1,6 @@
 """A trained thread model, ready to read conversations and to be questioned about them."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -44,27 +43,26 @@ class ThreadModel:
         local = local_context_encoding(self.memory, self.settings, Thread(thread.posts[:MAX_POSTS]))
         return local.to(best_device(), torch.float16)
 
-    @torch.no_grad()
     def output(self, thread: Thread) -> ThreadOutput:
-        local = self.encode(thread)
-        output = self.layers(local)
-        if self.settings.tasks == "both" and not self.settings.post_attention:
-            # Without the post-level layer, the verdict comes from what the source attends to.
-            return replace(output, attention=self.layers.attention_between_posts(local, [0]).mean(dim=0)[0])
-        return output
+        return self.layers.answer(self.encode(thread))
 
     def has_seen(self, thread: Thread) -> bool:
         return thread.source in self._seen
 
     def read(self, thread: Thread) -> ThreadReading:
-        self.folder.require_both_tasks()
-        return as_reading(self.settings, thread, self.output(thread), trained_on=self.has_seen(thread))
+        return self.read_all([thread])[0]
 
     def read_all(self, threads: Sequence[Thread], progress: Progress = silent) -> list[ThreadReading]:
+        self.folder.require_both_tasks()
+        return self.answers(threads, progress)
+
+    def answers(self, threads: Sequence[Thread], progress: Progress = silent) -> list[ThreadReading]:
+        """For measuring. A single-task model gives half a reading, which no page can show."""
         readings = []
         for done, thread in enumerate(threads):
             progress("Reading threads", done, len(threads))
-            readings.append(self.read(thread))
+            output = self.output(thread)
+            readings.append(as_reading(self.settings, thread, output, trained_on=self.has_seen(thread)))
         return readings
 
     def without(self, thread: Thread, reply_ids: Collection[str]) -> Outcome:

@@ -1,7 +1,7 @@
 """The Coupled Hierarchical Transformer (section 3.3), and the paper's lesser models as settings of it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import torch
@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from chtrumor_core.encoders.encoder import Encoder
 from chtrumor_core.posts import Stance, Thread, Veracity
 from chtrumor_core.progress import Progress, silent
-from chtrumor_core.threads.cues import CUE_COUNT
+from chtrumor_core.threads.cues import CUE_COUNT, MORE_CUE_COUNT
 from chtrumor_core.threads.layers import PostLevelAttention, Sizes, TransformerLayer
 from chtrumor_core.threads.local import LocalStates, encode_subthreads, local_context_encoding
 from chtrumor_core.threads.settings import ThreadSettings
@@ -36,7 +36,8 @@ class GlobalLayers(nn.Module):
         width = settings.width or encoder_width
         layer = partial(TransformerLayer, width, settings.heads, settings.dropout)
         self.narrow = nn.Linear(encoder_width, width) if settings.width else nn.Identity()
-        self.cue_embedding = nn.Linear(CUE_COUNT, width, bias=False) if settings.cues else None
+        cues = MORE_CUE_COUNT if settings.more_cues else CUE_COUNT
+        self.cue_embedding = nn.Linear(cues, width, bias=False) if settings.cues else None
         if settings.tasks != "veracity":
             self.stance_transformer = layer()
             self.stance_output = nn.Linear(width, len(Stance))
@@ -52,6 +53,15 @@ class GlobalLayers(nn.Module):
 
     def forward(self, local: LocalStates) -> ThreadOutput:
         return self.read_batch([local])[0]
+
+    @torch.no_grad()
+    def answer(self, local: LocalStates) -> ThreadOutput:
+        """For users, who are shown a weight for each post whatever the variant."""
+        output = self(local)
+        if self.settings.tasks == "both" and not self.settings.post_attention:
+            # Without the post-level layer, the verdict comes from what the source attends to.
+            return replace(output, attention=self.attention_between_posts(local, [0]).mean(dim=0)[0])
+        return output
 
     def read_batch(self, batch: Sequence[LocalStates], *, stances_only: bool = False) -> list[ThreadOutput]:
         settings = self.settings
@@ -97,7 +107,7 @@ class GlobalLayers(nn.Module):
         return tokens * self.dropout(torch.ones_like(tokens[0])) if self.training else tokens
 
     def attention_between_posts(self, local: LocalStates, asking: Sequence[int]) -> Tensor:
-        """The veracity layer's attention, summed over each post's tokens: (heads, asking posts, all posts)."""
+        """The veracity layer's attention, summed over each post's tokens: (heads, asking, all posts)."""
         tokens, slots = self.global_inputs(local)
         queries = tokens[slots[list(asking)]]
         if self.settings.cross_task:
@@ -108,8 +118,10 @@ class GlobalLayers(nn.Module):
 
 
 class CoupledHierarchicalTransformer(GlobalLayers):
-    def __init__(self, settings: ThreadSettings, progress: Progress = silent) -> None:
-        encoder = Encoder(settings.encoder, settings.added_tokens, progress)
+    def __init__(
+        self, settings: ThreadSettings, progress: Progress = silent, encoder: Encoder | None = None
+    ) -> None:
+        encoder = encoder or Encoder(settings.encoder, settings.added_tokens, progress)
         super().__init__(settings, encoder.width)
         self.encoder = encoder
 

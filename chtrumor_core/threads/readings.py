@@ -11,6 +11,8 @@ from chtrumor_core.threads.settings import ThreadSettings
 
 
 def as_outcome(settings: ThreadSettings, replies: int, logits: Tensor) -> Outcome:
+    if not len(logits):  # a model of stances alone
+        return Outcome(replies, {}, None, None)
     veracity = dict(zip(Veracity, logits.float().softmax(dim=0).tolist(), strict=True))
     likeliest = max(veracity, key=veracity.__getitem__)
     abstention = None
@@ -26,11 +28,13 @@ def as_outcome(settings: ThreadSettings, replies: int, logits: Tensor) -> Outcom
 def as_reading(
     settings: ThreadSettings, thread: Thread, output: ThreadOutput, *, trained_on: bool = False
 ) -> ThreadReading:
+    """A single-task model leaves the other task's probabilities empty."""
     stances = output.stance_logits.float().softmax(dim=1).tolist()
+    weights = output.attention.tolist() or [0.0] * len(stances)
     parents = {branch.post.id: branch.parent_id for branch in reply_tree(thread)}
     posts = tuple(
-        PostReading(post.id, parents.get(post.id), dict(zip(Stance, stance, strict=True)), attention)
-        for post, stance, attention in zip(thread.posts, stances, output.attention.tolist(), strict=False)
+        PostReading(post.id, parents.get(post.id), dict(zip(Stance, stance, strict=False)), attention)
+        for post, stance, attention in zip(thread.posts, stances, weights, strict=False)
     )
     outcome = as_outcome(settings, len(posts) - 1, output.veracity_logits)
     left_out = len(thread.posts) - len(posts)

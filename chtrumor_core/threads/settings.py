@@ -1,4 +1,4 @@
-"""The shape of a thread model. The defaults are the paper's."""
+"""The shape of a thread model. A saved model that lacks a setting was made with its default."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -24,11 +24,16 @@ class ThreadSettings:
     post_slot: Literal["cls", "mean"] = "cls"  # a frozen encoder's [CLS] says little about its post
     width: int | None = None  # of the global layers, when narrower than the encoder
     cues: bool = False  # add each post's place in the thread, and a few lexical cues, to its states
+    more_cues: bool = False  # sixteen more, on its wording
     # The paper's single-task models, its baseline and its ablations differ in these four.
     tasks: Literal["both", "stance", "veracity"] = "both"
     global_layers: bool = True  # without them, only the first subthread is read
     cross_task: bool = True  # else the veracity layer is a plain Transformer
     post_attention: bool = True
+    # In training a class weighs its inverse frequency to this power. The paper's is 0.
+    stance_weighting: float = 0.5
+    veracity_weighting: float = 0.5
+    balance_events: bool = False  # count verdicts within each event, so that its topic predicts nothing
     # The model abstains below either of these.
     fewest_replies: int = 1
     least_confidence: float = 0.0

@@ -19,9 +19,9 @@ from chtrumor_core.posts import Thread
 from chtrumor_core.predictions import ThreadReading
 from chtrumor_core.progress import Progress
 from chtrumor_core.threads.network import CoupledHierarchicalTransformer, ThreadOutput
+from chtrumor_core.threads.objective import Objective
 from chtrumor_core.threads.readings import as_reading
 from chtrumor_core.threads.settings import MAX_POSTS, ThreadSettings
-from chtrumor_core.threads.training import Objective
 
 EPOCHS, THREADS_PER_STEP = 3, 4
 # Of the rate that the model was trained at.
@@ -33,6 +33,7 @@ class Tuner:
     """Encodes the threads once. Each `tune` starts again from the saved model."""
 
     def __init__(self, folder: ModelFolder, threads: Sequence[Thread], progress: Progress) -> None:
+        folder.require_both_tasks()
         self._folder = folder
         self.threads = [Thread(thread.posts[:MAX_POSTS]) for thread in threads]
         rate = folder.training.get("schedule", {}).get("learning_rate", _USUAL_RATE)
@@ -58,8 +59,11 @@ class Tuner:
 
     @torch.no_grad()
     def read(self, places: Sequence[int]) -> list[ThreadReading]:
+        network = self._network
+        outputs = (network.answer(self._states[place].to(best_device(), torch.float32)) for place in places)
         return [
-            as_reading(self._network.settings, self.threads[place], self._output(place)) for place in places
+            as_reading(network.settings, self.threads[place], output)
+            for place, output in zip(places, outputs, strict=True)
         ]
 
     def tune(self, places: Sequence[int], progress: Progress, task: str) -> None:
@@ -68,8 +72,8 @@ class Tuner:
         torch.manual_seed(schedule.seed)
         shuffler = random.Random(schedule.seed)
         threads = [self.threads[place] for place in places]
-        with_stances = [thread for thread in threads if any(post.stance for post in thread.posts)]
-        objective = Objective(with_stances, [one for one in threads if one.source.veracity], best_device())
+        # A desk's threads are not divided into events.
+        objective = Objective(replace(network.settings, balance_events=False), threads, best_device())
 
         def loss(place: int) -> Tensor:
             """Where there is no label, the saved model's answer stands in, so that it is not unlearned."""

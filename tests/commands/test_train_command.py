@@ -78,3 +78,22 @@ def test_the_hint_leads_to_the_new_folder_and_not_to_a_model_of_its_name(train, 
     monkeypatch.chdir(tmp_path)
     hinted = train("ranker", "-o", "tiny").out.partition("--model ")[2].removesuffix(".\n")
     assert find_model(ModelKind.RANKER, hinted).path == tmp_path / "tiny"
+
+
+def test_a_single_task_model_is_measured_and_compared_but_never_used(chtrumor, train, threads, tmp_path):
+    assert "--model" in train("thread", "--preset", "hierarchical-stance", "--name", "stances").out
+    for arguments in (["models", "use", "thread", "stances"], ["thread", threads, "--model", "stances"]):
+        assert "predicts stance alone" in chtrumor(*arguments).err
+
+    taught = tmp_path / "a.jsonl"
+    compare = "evaluate", "thread", threads, taught, "--against", "stances", "--unseen"
+    run = chtrumor(*compare, "--json")
+    first = json.loads(run.out)
+    (second,) = first["against"]
+    assert "Left out 2 of 5" in run.err
+    assert (second["threads"], second["veracity"], list(second["mcnemar"])) == (3, None, ["stance"])
+    test = second["mcnemar"]["stance"]
+    gain = second["stance"]["accuracy"]["value"] - first["stance"]["accuracy"]["value"]
+    assert test["only_second"] - test["only_first"] == round(15 * gain)
+    assert "tiny on stance accuracy: right on" in chtrumor(*compare).out
+    assert "All 2" in chtrumor("evaluate", "thread", taught, "--model", "stances", "--unseen").err

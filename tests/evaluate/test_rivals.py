@@ -92,7 +92,7 @@ def test_the_command_tests_one_ranker_against_another(chtrumor, rivals, tmp_path
 
     for arguments, cause in [
         (["ranker", path, "--against", "tiny"], "named twice"),
-        (["thread", path, "--unseen"], "are for rankers"),
+        (["thread", path, "--against", "tiny"], "named twice"),
         (["ranker", write_posts(tmp_path / "seen.jsonl", seen), "--model", CONTRARY, "--unseen"], "All 6"),
         (["ranker", write_posts(tmp_path / "bare.jsonl", [post(1)]), "--unseen"], "No post has"),
     ]:

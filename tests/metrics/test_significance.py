@@ -4,7 +4,7 @@ from sklearn.metrics import average_precision_score
 
 from chtrumor_core.metrics import intervals
 from chtrumor_core.metrics.ranking import ranking_report
-from chtrumor_core.metrics.significance import map_difference
+from chtrumor_core.metrics.significance import map_difference, mcnemar
 
 
 def drawn(seed, posts, *skills, own_noise=1.0):
@@ -50,3 +50,11 @@ def test_too_little_data_gives_no_test():
     labels = [True] * 9 + [False] * 91
     found = map_difference(list(range(100)), list(range(100, 0, -1)), labels)
     assert found.gain.value > 0.9 and found.p_value is None and not found.is_better
+
+
+def test_mcnemar_is_the_exact_test_on_the_disagreements():
+    agreeing = [(True, True), (False, False)] * 20
+    found = mcnemar([*agreeing, (True, False), *[(False, True)] * 9])
+    assert (found.only_first, found.only_second) == (1, 9)
+    assert found.p_value == pytest.approx(2 * (1 + 10) / 2**10)
+    assert mcnemar(agreeing).p_value == 1

@@ -6,16 +6,21 @@ import torch
 
 from chtrumor_core.conversations import find_threads
 from chtrumor_core.encoders.settings import EncoderSettings
+from chtrumor_core.errors import ModelError
 from chtrumor_core.learning.optimiser import Optimiser
 from chtrumor_core.learning.schedule import Schedule
 from chtrumor_core.metrics.threads import thread_report
 from chtrumor_core.posts import Post, Thread, Veracity
-from chtrumor_core.predictions import ThreadReading
+from chtrumor_core.predictions import Abstention, ThreadReading
 from chtrumor_core.text.segments import Preprocessing
+from chtrumor_core.threads.calibration import fit_temperature
+from chtrumor_core.threads.memory import Memory
 from chtrumor_core.threads.model import ThreadModel
-from chtrumor_core.threads.network import CoupledHierarchicalTransformer
+from chtrumor_core.threads.network import CoupledHierarchicalTransformer, ThreadOutput
+from chtrumor_core.threads.objective import Objective
+from chtrumor_core.threads.readings import as_outcome
 from chtrumor_core.threads.settings import ThreadSettings
-from chtrumor_core.threads.training import calibrate, train_thread_model
+from chtrumor_core.threads.training import train_thread_model
 from tests.tiny_models import thread_posts
 
 UNSEEN = find_threads(thread_posts(12, seed=1))
@@ -100,7 +105,88 @@ def test_replies_past_the_limit_are_counted(taught, save, monkeypatch):
     assert (len(reading.posts), reading.left_out) == (3, 2)
 
 
-def test_calibration_softens_a_model_that_is_sure_and_wrong(taught, monkeypatch):
-    monkeypatch.setattr(taught, "veracity_temperature", torch.tensor(1.0))
-    calibrate(taught, [Thread((replace(one.source, veracity=Veracity.TRUE), *one.replies)) for one in UNSEEN])
-    assert taught.veracity_temperature > 2
+def test_calibration_softens_a_model_as_far_as_it_is_wrong():
+    sure_of_true = [torch.tensor([8.0, 0.0, 0.0])] * 4
+    true, false = UNSEEN[0], UNSEEN[1]
+    assert (true.source.veracity, false.source.veracity) == (Veracity.TRUE, Veracity.FALSE)
+    assert fit_temperature([true] * 4, sure_of_true) == 1
+    # Right three times in four: e^(8/T) = 6 gives 4.5.
+    assert fit_temperature([true, true, true, false], sure_of_true) in (4, 5)
+
+
+@pytest.mark.parametrize(
+    ("replies", "lead", "abstention"),
+    [
+        (0, 5.0, Abstention.NO_REPLIES),
+        (4, 5.0, Abstention.FEW_REPLIES),
+        (5, 0.6, Abstention.UNSURE),
+        (5, 0.8, None),
+    ],
+)
+def test_it_abstains_and_still_gives_the_probabilities(paper, replies, lead, abstention):
+    settings = replace(paper, fewest_replies=5, least_confidence=0.5)
+    outcome = as_outcome(settings, replies, torch.tensor([0.0, lead, 0.0]))
+    assert (outcome.abstention, outcome.verdict) == (abstention, None if abstention else Veracity.FALSE)
+    assert sum(outcome.veracity.values()) == pytest.approx(1)
+
+
+def test_a_study_matches_reading_each_smaller_thread(taught, save):
+    model, thread = ThreadModel(save(taught)), UNSEEN[1]
+    study = model.study(thread)
+    for reply in thread.replies:
+        rest = Thread(tuple(post for post in thread.posts if post is not reply))
+        assert study.without[reply.id].veracity == pytest.approx(model.read(rest).veracity)
+    assert [moment.replies for moment in study.timeline] == [0, 1, 2, 3, 4]
+    for moment in study.timeline:
+        assert moment.veracity == pytest.approx(
+            model.read(Thread(thread.posts[: moment.replies + 1])).veracity
+        )
+    for head in study.heads.weights:
+        assert [sum(row) for row in head] == pytest.approx([1] * 5, abs=1e-3)
+
+
+def test_leaving_out_the_denials_moves_the_verdict(taught, save):
+    model, thread = ThreadModel(save(taught)), UNSEEN[1]
+    denials = [reply.id for reply in thread.replies if reply.stance == "deny"]
+    before, after = model.read(thread).veracity, model.without(thread, denials).veracity
+    assert after[Veracity.FALSE] < before[Veracity.FALSE] - 0.3
+
+
+def test_a_post_is_encoded_once_until_it_is_crowded_out():
+    asked = []
+
+    def encode(subthreads):
+        asked.extend(text for (text,) in subthreads)
+        return [[torch.zeros(2, 1)] for _ in subthreads]
+
+    memory = Memory(encode, most_tokens=6)
+    for texts in ("aab", "bc", "a", "d", "ab", "vwxyz"):
+        assert len(memory([(text,) for text in texts])) == len(texts)
+    assert "".join(asked) == "abcdbvwxyz"
+
+
+@pytest.mark.parametrize("task", ["stance", "veracity"])
+def test_a_single_task_model_learns_its_task_and_reads_no_thread_for_users(packed, save, task):
+    settings = replace(packed, tasks=task, cross_task=False, post_attention=False)
+    network = train_thread_model(settings, replace(BRIEF, epochs=12), find_threads(thread_posts(48)))
+    model = ThreadModel(save(network))
+    report = thread_report(UNSEEN, model.answers(UNSEEN))
+    learned, other = (report.stance, report.likeliest_veracity)[:: 1 if task == "stance" else -1]
+    assert (learned.accuracy.value > 0.7, other, report.without_verdict) == (True, None, 0)
+    with pytest.raises(ModelError, match=f"predicts {task} alone"):
+        model.read(UNSEEN[0])
+
+
+def test_balanced_events_weigh_an_events_rare_verdict_above_its_usual_one(packed):
+    def told(event, veracity):
+        return Thread((Post(id="1", text="", topic=event, veracity=veracity),))
+
+    usual, rare = told("flood", Veracity.TRUE), told("flood", Veracity.FALSE)
+    threads = [usual] * 15 + [rare] * 5 + [told("fire", Veracity.FALSE)] * 10
+    output = ThreadOutput(torch.zeros(1, 4), torch.zeros(3), torch.ones(1))
+
+    def ratio(**changes):
+        objective = Objective(replace(packed, veracity_weighting=1, **changes), threads, torch.device("cpu"))
+        return (objective.veracity(rare, output) / objective.veracity(usual, output)).item()
+
+    assert (ratio(), ratio(balance_events=True)) == pytest.approx((1, (15 + 5) / (5 + 5)))

@@ -1,7 +1,8 @@
 """The network against the equations of Yu et al. (2020), written out in full."""
 
 import math
-from dataclasses import replace
+import random
+from dataclasses import astuple, replace
 
 import pytest
 import torch
@@ -11,18 +12,21 @@ from chtrumor_core.encoders.settings import EncoderSettings
 from chtrumor_core.posts import Post, Thread
 from chtrumor_core.text.segments import Preprocessing
 from chtrumor_core.threads.layers import TransformerLayer
+from chtrumor_core.threads.local import encode_subthreads
 from chtrumor_core.threads.network import CoupledHierarchicalTransformer
+from chtrumor_core.threads.presets import PRESETS
 from chtrumor_core.threads.settings import ThreadSettings
 from tests.tiny_models import thread_posts
 
 (THREAD,) = find_threads(thread_posts(1))
+VARIANT = ("tasks", "global_layers", "cross_task", "post_attention")
 
 
 @pytest.fixture
 def network(encoder_folder):
     def build(**changes):
         settings = ThreadSettings(EncoderSettings(str(encoder_folder)), 10, 3, heads=4)
-        return CoupledHierarchicalTransformer(replace(settings, **changes)).eval()
+        return CoupledHierarchicalTransformer(replace(settings, **changes)).eval().requires_grad_(False)
 
     return build
 
@@ -55,6 +59,62 @@ def test_computing_only_the_cls_rows_is_exact(network):
     torch.testing.assert_close(output.stance_logits.softmax(dim=1), p)
     torch.testing.assert_close(output.attention, alpha)
     torch.testing.assert_close(output.veracity_logits, veracity)
+
+
+@pytest.mark.parametrize("preset", [name for name in PRESETS if name not in ("default", "semeval2017")])
+def test_each_of_the_papers_models_follows_its_own_equations(network, preset):
+    shape = PRESETS[preset].settings
+    model = network(**{name: getattr(shape, name) for name in VARIANT})
+    local = model.encode(THREAD)
+    h, cls, output = local.tokens, local.lengths.cumsum(0) - local.lengths, model(local)
+    assert len(cls) == (3 if preset == "truncated" else 5)
+
+    def layer(name, queries=h):
+        return full_layer(getattr(model, name), queries, h, 4)
+
+    if preset not in ("hierarchical-veracity", "truncated"):
+        stances = model.stance_output(layer("stance_transformer")[cls])
+        torch.testing.assert_close(output.stance_logits, stances)
+    if preset == "hierarchical-stance":
+        assert not output.veracity_logits.numel()
+        return
+    if preset == "truncated":
+        hybrid = h
+    elif preset in ("paper", "no-post-attention"):
+        hybrid = layer("cross_task_transformer", layer("stance_transformer"))
+    else:
+        hybrid = layer("cross_task_transformer")
+    summary = hybrid[0]
+    if preset in ("paper", "no-cross-task"):
+        summary = torch.cat([summary, output.attention @ torch.cat([hybrid[cls], stances.softmax(1)], 1)])
+    torch.testing.assert_close(output.veracity_logits, model.veracity_output(summary))
+
+
+@pytest.mark.parametrize("changes", [{}, {"pack_posts": True, "post_slot": "mean", "width": 8, "cues": True}])
+def test_batch_neighbours_change_nothing(network, changes):
+    model, chance = network(**changes), random.Random(0)
+    threads = [Thread(one.posts[: chance.randint(1, 5)]) for one in find_threads(thread_posts(8))]
+    states = [model.encode(thread) for thread in threads]
+    for local, in_batch in zip(states, model.read_batch(states), strict=True):
+        torch.testing.assert_close(astuple(in_batch), astuple(model(local)))
+
+
+def test_padding_changes_nothing(network):
+    model = network(pack_posts=True)
+    short, long = ("wow",), ("wow " * 7, "why " * 7, "fake " * 7)
+    (alone,), (beside_a_longer, _) = (
+        encode_subthreads(model.encoder, model.settings, batch) for batch in ([short], [short, long])
+    )
+    torch.testing.assert_close(beside_a_longer, alone)
+
+    # The paper's layout pads each post. Whatever the padding's embedding, no real token may notice.
+    model = network()
+    before = model(model.encode(THREAD))
+    assert model.encode(THREAD).lengths.min() < 10
+    model.encoder.transformer.get_input_embeddings().weight[model.encoder.padding_id] = torch.randn(
+        model.encoder.width
+    )
+    torch.testing.assert_close(astuple(model(model.encode(THREAD))), astuple(before))
 
 
 @pytest.mark.parametrize(("asked", "used"), [(4, 4), (12, 8)])

@@ -52,6 +52,11 @@ def threads_panel(store: Store, stream: Stream, choices: Choices) -> None:
                     f"The model gave no verdict on {counted(report.without_verdict, 'labelled thread')}, "
                     "for too few replies or because it was unsure. These figures leave such threads out."
                 )
+                if forced := report.likeliest_veracity:
+                    show_note(
+                        f"Had it always answered, as the papers' models do: macro-F1 {forced.macro_f1}, "
+                        f"accuracy {forced.accuracy}."
+                    )
     elif not (basis.pending or basis.trained_on):
         show_message("info", "No thread here has stance or veracity labels. Label some to measure the model.")
     if association.threads:

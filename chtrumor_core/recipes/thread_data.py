@@ -1,0 +1,50 @@
+"""The threads that a thread model learns from, and those that it is measured on."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from chtrumor_core.conversations import find_threads
+from chtrumor_core.errors import InputError
+from chtrumor_core.posts import Post, Thread
+from chtrumor_core.progress import Progress
+from chtrumor_core.readers import ReadReport
+from chtrumor_core.recipes.corpus import Corpus, distinct, gather
+
+COVID, PHEME = "covid-rumor", "pheme"
+_ON_PHEMES_EVENTS = ("semeval2017", "rumoureval2019")
+
+
+def thread_corpora(
+    wanted: Sequence[str], data: Sequence[Path], report: ReadReport, progress: Progress
+) -> list[Corpus]:
+    def resplit(corpus: Corpus) -> Corpus:
+        if corpus.name == PHEME:  # it is tested by leaving events out, and a random fifth would flatter
+            return replace(corpus, train=[*corpus.train, *corpus.dev], dev=[])
+        if corpus.name == COVID:  # the fifth that is held out then decides nothing
+            return replace(corpus, dev=[], test=corpus.dev)
+        return corpus
+
+    return [resplit(corpus) for corpus in gather(wanted, data, report, progress, threads=True)]
+
+
+def pooled(corpora: Sequence[Corpus], split: str) -> list[Thread]:
+    """The labelled threads. Where sets repeat a post, the first one's labels hold."""
+    posts: dict[str, Post] = {}
+    for corpus in reversed(corpora):
+        posts |= {post.id: post for post in distinct(corpus, getattr(corpus, split))}
+    return [thread for thread in find_threads(posts.values()) if thread.is_labelled]
+
+
+def has_seen_events(corpus: Corpus, corpora: Sequence[Corpus]) -> bool:
+    """Whether training holds hundreds of threads on this set's held-out stories, which gives them away."""
+    return corpus.name in _ON_PHEMES_EVENTS and any(other.name == PHEME for other in corpora)
+
+
+def require_labels(threads: Sequence[Thread], tasks: str) -> None:
+    if tasks != "stance" and not any(thread.source.veracity for thread in threads):
+        raise InputError("No source post has a veracity label. Add the label files, or a veracity column.")
+    if tasks != "veracity" and not any(post.stance for thread in threads for post in thread.posts):
+        raise InputError(
+            "No post has a stance label. Add a set that has them, such as semeval2017, to --data."
+        )

@@ -1,0 +1,108 @@
+"""Leaving events out, the track record that comes of it, and the baselines."""
+
+from dataclasses import fields, replace
+
+import numpy as np
+import pytest
+
+from chtrumor_core.conversations import find_threads
+from chtrumor_core.datasets import storage
+from chtrumor_core.models.folder import ModelKind
+from chtrumor_core.models.track_record import tallies, track_record
+from chtrumor_core.posts import Post, Stance, Thread, Veracity
+from chtrumor_core.predictions import ThreadReading
+from chtrumor_core.progress import silent
+from chtrumor_core.readers import ReadReport
+from chtrumor_core.recipes.request import TrainingRequest
+from chtrumor_core.recipes.seeds import run_recipe
+from chtrumor_core.recipes.thread import thread_recipe
+from chtrumor_core.threads import baselines, events
+from chtrumor_core.threads.departures import WORDING, departures
+from chtrumor_core.threads.presets import PRESETS
+from chtrumor_core.threads.settings import ThreadSettings
+from tests.tiny_models import NAME, thread_posts, tiny_presets
+
+
+def on_events(names, count, seed=0):
+    posts = thread_posts(count, seed)
+    return [replace(post, topic=names[place // 15 % len(names)]) for place, post in enumerate(posts)]
+
+
+def test_events_are_dealt_whole_into_even_folds():
+    threads = find_threads(on_events("aaabbcd", 21))
+    assert events.event_folds(threads, 2) == [{"a", "d"}, {"b", "c"}]
+    assert events.event_folds(threads, 9) == [{"a"}, {"b"}, {"c"}, {"d"}]
+    assert events.event_folds(find_threads(on_events("ab", 12)), 5) == []
+
+
+def test_a_model_is_calibrated_and_reported_on_what_it_never_met(encoder_folder, tmp_path, monkeypatch):
+    test, covid = on_events("a", 3, seed=1), on_events(["covid"], 15, seed=4)
+    semeval = {"train": on_events("abc", 9), "dev": on_events("a", 3, seed=2), "test": test}
+    storage.save("semeval2017", semeval)
+    storage.save("pheme", {"all": [replace(post, stance=None) for post in (*on_events("abc", 9, 3), *test)]})
+    storage.save("covid-rumor", {"all": covid})
+    taught, train = [], events.train_thread_model
+
+    def watched(settings, schedule, threads, *more):
+        taught.append({thread.source.topic for thread in threads})
+        return train(settings, schedule, threads, *more)
+
+    monkeypatch.setattr(events, "train_thread_model", watched)
+    request = TrainingRequest(kind=ModelKind.THREAD, destination=tmp_path / "model", preset=NAME, seeds=2)
+    with tiny_presets(encoder_folder):
+        PRESETS[NAME] = replace(PRESETS[NAME], datasets=("semeval2017", "pheme", "covid-rumor"))
+        model = run_recipe(thread_recipe(request, ReadReport(), silent), request, silent)
+
+    every = {"a", "b", "c", "covid"}
+    assert sorted((every - topics).pop() for topics in taught) == sorted(every)
+    assert not any(post in model.seen_posts() for post in test)
+    verdicts = {(r["data"], r["count"]) for r in model.training["results"] if "Verdict" in r["metric"]}
+    assert verdicts == {("Events", 9 + 9 + 12), ("COVID-19 rumours", 3)}
+    assert sum(tally["given"] for tally in model.training["track_record"]) == 30 + 3
+    card = (model.path / "README.md").read_text(encoding="utf-8")
+    assert track_record(model.training, Veracity.FALSE).partition(". On")[0] in card
+    assert "- A post's [CLS] slot starts from the mean" in card
+    assert len({line.count("|") for line in card.partition("## How")[0].splitlines() if "|" in line}) == 1
+
+
+def test_a_track_record_counts_only_verdicts_that_were_given():
+    threads = find_threads(thread_posts(4))  # true, false, unverified, true
+    said = [Veracity.TRUE, Veracity.TRUE, Veracity.FALSE, None]
+    readings = [ThreadReading(one.id, {}, verdict, ()) for one, verdict in zip(threads, said, strict=True)]
+    assert [(one.given, one.right) for one in tallies("these", threads, readings)] == [(2, 1), (1, 0), (0, 0)]
+
+
+def test_every_setting_that_departs_from_the_paper_is_named():
+    assert set(WORDING) == {field.name for field in fields(ThreadSettings)}
+    paper, ablation = PRESETS["paper"], PRESETS["no-post-attention"]
+    *_, always = departures(paper.settings, paper.schedule)
+    assert departures(ablation.settings, ablation.schedule) == ["There is no post-level attention.", always]
+    default = PRESETS["default"].settings
+    assert default.tasks == "both" and default.global_layers and default.cross_task and default.post_attention
+
+
+@pytest.mark.parametrize(
+    ("replies", "stances", "verdict"),
+    [
+        (["Not so?", "FAKE", "why?"], "deny deny query", "false"),
+        (["why?", "nothing notable"], "query comment", "unverified"),
+        (["why?", *["sad"] * 4], "query comment comment comment comment", "true"),
+    ],
+)
+def test_the_keyword_baseline(replies, stances, verdict):
+    source = Post(id="s", text="no?", stance=Stance.DENY, veracity=Veracity.TRUE)
+    test = [Thread((source, *(Post(id=str(n), text=t, stance=Stance.DENY) for n, t in enumerate(replies))))]
+    assert [one.predicted for one in baselines.keyword_stance(test)] == ["support", *stances.split()]
+    assert [one.predicted for one in baselines.keyword_veracity(test)] == [verdict]
+
+
+def test_the_other_baselines_learn_from_training_alone():
+    train, test = find_threads(thread_posts(4)), find_threads(thread_posts(3, seed=1))[1:]
+    assert {one.predicted for one in baselines.majority_veracity(train, test)} == {"true"}
+    assert {one.predicted for one in baselines.majority_stance(train[1:3], test)} == {"comment"}
+
+    def telling(post):
+        assert post.parent_id is None
+        return np.array([post.veracity == one for one in Veracity], float)
+
+    assert all(one.is_right for one in baselines.source_only_veracity(train, test, telling))
