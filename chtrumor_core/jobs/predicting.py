@@ -13,6 +13,7 @@ from chtrumor_core.models.library import find_model, name_in_use
 from chtrumor_core.posts import Post
 from chtrumor_core.predictions import ScoredPost
 from chtrumor_core.store import Connection, Store, backlog, predictions, threads
+from chtrumor_core.store.probes import ProbeKind
 
 if TYPE_CHECKING:
     from chtrumor_core.ranker.model import Ranker
@@ -35,11 +36,19 @@ class Predictor:
         """Does the most urgent piece of work. False when there is none."""
         scorer, reader = self._scorer, self._reader
         self._prober.tidy()
-        if reader.attempt(lambda: self._prober.answer_next() or reader.read_wanted() or reader.read_ahead()):
+        if reader.attempt(self._serve_people) or reader.attempt(reader.read_ahead):
             return True
         scored = scorer.attempt(scorer.score)
         reader.follow_scoring(scored)
         return scored or reader.attempt(reader.read_next)
+
+    def _serve_people(self) -> bool:
+        """A study takes dozens of readings, and every opened thread asks for one, so it goes last."""
+        return (
+            self._prober.answer_next(ProbeKind.READING, ProbeKind.WITHOUT)
+            or self._reader.read_wanted()
+            or self._prober.answer_next(ProbeKind.STUDY)
+        )
 
 
 class _Task(ABC):

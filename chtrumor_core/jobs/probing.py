@@ -2,7 +2,6 @@
 
 import time
 from collections.abc import Callable, Iterable
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from chtrumor_core.errors import ModelError
@@ -30,9 +29,9 @@ class Prober:
                 probes.tidy(connection)
             self._tidy_at = time.monotonic() + _SECONDS_BETWEEN_TIDYING
 
-    def answer_next(self) -> bool:
+    def answer_next(self, *kinds: ProbeKind) -> bool:
         with self._store.reading() as connection:
-            waiting = probes.latest_waiting(connection)
+            waiting = probes.latest_waiting(connection, kinds)
         if waiting is None:
             return False
         key, probe = waiting
@@ -66,18 +65,8 @@ def _answer(model: "ThreadModel", probe: Probe) -> Answer:
         study = model.study(probe.thread)
         outcomes = (*study.without.values(), *study.timeline)
         check_probabilities(value for outcome in outcomes for value in outcome.veracity.values())
-        return _compact(study)
+        return study
     is_reading = probe.kind is ProbeKind.READING
     answer = model.read(probe.thread) if is_reading else model.without(probe.thread, probe.left_out)
     check_probabilities(answer.veracity.values())
     return answer
-
-
-def _compact(study: ThreadStudy) -> ThreadStudy:
-    """The heads' weights are most of a stored study, and no chart shows more than four digits."""
-    if study.heads is None:
-        return study
-    weights = tuple(
-        tuple(tuple(float(f"{weight:.4g}") for weight in row) for row in head) for head in study.heads.weights
-    )
-    return replace(study, heads=replace(study.heads, weights=weights))

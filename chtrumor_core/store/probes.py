@@ -1,6 +1,7 @@
 """Pages' questions to the thread model, and the worker's answers. Any row can be worked out again."""
 
 import hashlib
+from collections.abc import Collection
 from dataclasses import asdict, dataclass
 from datetime import UTC, datetime, timedelta
 from enum import StrEnum
@@ -102,9 +103,11 @@ def add(connection: Connection, probe: Probe) -> None:
     tidy(connection)
 
 
-def latest_waiting(connection: Connection) -> tuple[str, Probe | None] | None:
+def latest_waiting(
+    connection: Connection, kinds: Collection[ProbeKind] = tuple(ProbeKind)
+) -> tuple[str, Probe | None] | None:
     """Its key, and the question unless its thread has changed since. Whoever asked last is surely there."""
-    waiting = select(probes).where(probes.c.state == JobState.WAITING)
+    waiting = select(probes).where(probes.c.state == JobState.WAITING, probes.c.kind.in_(kinds))
     row = connection.execute(waiting.order_by(probes.c.asked_at.desc()).limit(1)).first()
     if row is None:
         return None
