@@ -14,3 +14,7 @@ UNPACKED_BYTES = 8192 * MEBIBYTE
 UNPACKED_RATIO = 200
 UNPACKED_BYTES_AT_ANY_RATIO = 64 * MEBIBYTE
 JOINED_BYTES = 256 * MEBIBYTE  # files are joined by id in memory
+# A pasted thread is read ahead of everyone else's work.
+PASTED_POSTS = 1000
+PASTED_LINES = 50_000
+PASTED_CHARACTERS = 1_000_000
