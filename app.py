@@ -8,6 +8,7 @@ PAGES = [
     st.Page("pages/overview.py", title="Overview"),
     st.Page("pages/claim.py", title="Claim", visibility="hidden"),
     st.Page("pages/thread.py", title="Thread"),
+    st.Page("pages/try_thread.py", title="Try a thread"),
     st.Page("pages/cases.py", title="Case studies"),
     st.Page("pages/annotate.py", title="Annotate"),
     st.Page("pages/review.py", title="Review"),

@@ -8,7 +8,7 @@ from chtrumor_core.models.library import find_model
 from chtrumor_core.ui.frame import QUEUE, SOURCES, page, streams_or_stop
 from chtrumor_core.ui.live import conversation_tools
 from chtrumor_core.ui.location import QueueView, current_stream
-from chtrumor_core.ui.markup import show_message, show_note
+from chtrumor_core.ui.markup import show_message
 from chtrumor_core.ui.probe import heads_panel, probe_panel
 from chtrumor_core.ui.thread.charts import graph_panel, timeline_panel
 from chtrumor_core.ui.thread.context import OpenThread
@@ -17,7 +17,7 @@ from chtrumor_core.ui.thread.effects import attention_with_effects
 from chtrumor_core.ui.thread.navigation import navigation_bar, requested_post
 from chtrumor_core.ui.thread.source import source_panel
 from chtrumor_core.ui.thread.tree import tree_panel
-from chtrumor_core.ui.thread.verdict import model_verdict, show_cautions
+from chtrumor_core.ui.thread.verdict import model_verdict, show_cautions, show_credit
 
 with page("Thread") as store:
     streams = streams_or_stop(store, "there is no thread to show")
@@ -68,4 +68,4 @@ with page("Thread") as store:
             graph_panel(opened, reading)
             timeline_panel(opened)
             heads_panel(store, thread, reading, model)
-        show_note(f"Read by {model.name}: a Coupled Hierarchical Transformer on {model.encoder_name}.")
+        show_credit(model)

@@ -11,13 +11,12 @@ from chtrumor_core.predictions import ThreadReading
 from chtrumor_core.studies import Outcome, ThreadStudy
 from chtrumor_core.ui.evaluation.charts import show_chart
 from chtrumor_core.ui.markup import show_message, show_note
-from chtrumor_core.ui.palette import ACCENT, NEUTRAL, text_colour
+from chtrumor_core.ui.palette import ACCENT, AGAINST, NEUTRAL, TOWARDS, text_colour
 from chtrumor_core.ui.probe.labels import NumberedPost, headline, numbered_posts, signed
 
 _NOTICEABLE_POINTS = 1.0
 _FEWEST_TO_COMPARE = 4
 _AGREES_FROM, _LOOSELY_FROM = 0.6, 0.3  # Spearman's rank correlation
-_TOWARDS, _AGAINST = "#8f6bd6", "#e69f00"  # neither is a stance's
 _ROW_PIXELS, _HEADER_PIXELS = 40, 40
 
 
@@ -96,7 +95,7 @@ def effects_chart(effects: Sequence[Effect], leading: Veracity) -> go.Figure:
     )
     digits = 1 if max(weights) >= 0.01 else 2
     chart.add_bar(x=weights, text=[f"{one:.{digits}%}" for one in weights], marker_color=ACCENT, **shared)
-    colours = [_TOWARDS if one > 0 else _AGAINST for one in points]
+    colours = [TOWARDS if one > 0 else AGAINST for one in points]
     chart.add_bar(
         x=points, text=[signed(one, 1) for one in points], marker_color=colours, xaxis="x2", **shared
     )

@@ -10,7 +10,7 @@ from chtrumor_core.models.track_record import track_record
 from chtrumor_core.posts import Thread
 from chtrumor_core.predictions import Abstention, ThreadReading
 from chtrumor_core.ui.frame import errors_shown
-from chtrumor_core.ui.markup import counted, escape, show_message
+from chtrumor_core.ui.markup import counted, escape, show_message, show_note
 from chtrumor_core.ui.palette import VERACITY_COLOURS
 from chtrumor_core.ui.posts import trained_on_chip
 from chtrumor_core.ui.progress import show_work
@@ -61,6 +61,12 @@ def show_cautions(thread: Thread, reading: ThreadReading | None) -> None:
             f"This thread is past the model's limit of {len(reading.posts):,} posts. It left out the latest "
             f"{counted(reading.left_out, 'reply', 'replies')}, which the tree marks “not read”.",
         )
+
+
+def show_credit(model: ModelFolder) -> None:
+    show_note(
+        f"Read by the model “{model.name}”, a Coupled Hierarchical Transformer on {model.encoder_name}."
+    )
 
 
 def _why_not(reading: ThreadReading) -> str:
