@@ -30,8 +30,9 @@ class Prober:
             self._tidy_at = time.monotonic() + _SECONDS_BETWEEN_TIDYING
 
     def answer_next(self, *kinds: ProbeKind) -> bool:
+        """The latest question of the kinds named, if any are. False when none waits."""
         with self._store.reading() as connection:
-            waiting = probes.latest_waiting(connection, kinds)
+            waiting = probes.latest_waiting(connection, kinds or tuple(ProbeKind))
         if waiting is None:
             return False
         key, probe = waiting
