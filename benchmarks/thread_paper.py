@@ -2,15 +2,16 @@
 
 python benchmarks/thread_paper.py semeval|pheme [ROW...]
 
-Each seed's and each fold's guesses are kept in the workspace, so that a run resumes.
+Each seed's and each fold's guesses are kept in the workspace, so that a run resumes. After a change to the
+code, delete `paper/threads` there.
 """
 
 import argparse
 import hashlib
 import json
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import astuple, replace
-from functools import cache, partial
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import asdict, astuple, replace
+from functools import cache
 from statistics import fmean
 
 import numpy as np
@@ -26,11 +27,12 @@ from chtrumor_core.metrics.threads import (
     veracity_guesses,
 )
 from chtrumor_core.metrics.wording import figure, p_figure
+from chtrumor_core.models.card import describe_encoder
 from chtrumor_core.paths import home
 from chtrumor_core.posts import Post, Stance, Thread, Veracity
 from chtrumor_core.progress import silent
 from chtrumor_core.readers import ReadReport
-from chtrumor_core.recipes.thread_data import pooled, thread_corpora
+from chtrumor_core.recipes.thread_data import levelled, pooled, thread_corpora
 from chtrumor_core.threads import baselines
 from chtrumor_core.threads.events import outside
 from chtrumor_core.threads.memory import FrozenEncoder
@@ -40,25 +42,28 @@ from chtrumor_core.threads.training import train_thread_model
 
 SEEDS = 3
 DEFAULT = PRESETS["semeval2017"]
-# The published macro-F1: SemEval stance, SemEval veracity, PHEME veracity.
-PUBLISHED = {
-    "hierarchical-stance": ("0.509", "", ""),
-    "hierarchical-veracity": ("", "0.592", "0.372"),
-    "truncated": ("", "", "0.354"),
-    "mtl2": ("", "0.657", "0.375"),
-    "paper": ("", "0.680", "0.396"),
-    "no-post-attention": ("", "", "0.385"),
-    "no-cross-task": ("", "", "0.390"),
+SMALL = EncoderSettings(SENTENCE_ENCODER)
+# Macro-F1 and accuracy, as published.
+SEMEVAL_STANCE = {"hierarchical-stance": "0.509, 0.763"}
+SEMEVAL_VERACITY = {"hierarchical-veracity": "0.592, 0.607", "mtl2": "0.657, 0.643", "paper": "0.680, 0.678"}
+PHEME = {
+    "hierarchical-veracity": "0.372, 0.441",
+    "truncated": "0.354, 0.409",
+    "mtl2": "0.375, 0.454",
+    "paper": "0.396, 0.466",
+    "no-post-attention": "0.385, 0.430",
+    "no-cross-task": "0.390, 0.456",
 }
+PUBLISHED = [*SEMEVAL_STANCE, *PHEME]
 BASELINES = ("majority", "keywords", "source-only", "default-no-replies")
 
 Guesses = dict[str, list[Guess]]  # by task
+Runs = Sequence[Sequence[Guess]]  # by seed
 
 
 def small(name: str) -> ThreadPreset:
     """The paper's m, n, k and loss, on an encoder and layers that a CPU can train sixty times."""
-    encoder = EncoderSettings(SENTENCE_ENCODER)
-    settings = replace(PRESETS[name].settings, encoder=encoder, post_slot="mean", width=96)
+    settings = replace(PRESETS[name].settings, encoder=SMALL, post_slot="mean", width=96)
     return ThreadPreset(settings, DEFAULT.schedule)
 
 
@@ -98,14 +103,17 @@ def guessed(name: str, train: Sequence[Thread], test: Sequence[Thread], seed: in
     return by_network(name, train, test, seed)
 
 
-def kept(name: str, run: str, guess: Callable[[], Guesses]) -> Guesses:
-    recipe = hashlib.sha256(repr(small(name) if name in PUBLISHED else DEFAULT).encode()).hexdigest()[:8]
-    file = home() / "paper" / "threads" / f"{name}-{recipe}-{run}.json"
+def kept(name: str, train: Sequence[Thread], test: Sequence[Thread], seed: int = 0) -> Guesses:
+    preset = small(name) if name in PUBLISHED else DEFAULT
+    # When it abstains is no matter here.
+    run = replace(preset.settings, least_confidence=0.0), preset.schedule, train, test, seed
+    file = home() / "paper" / "threads" / f"{name}-{hashlib.sha256(repr(run).encode()).hexdigest()[:12]}.json"
     if not file.is_file():
-        rows = {task: [astuple(one) for one in found] for task, found in guess().items()}
+        found = guessed(name, train, test, seed)
         file.parent.mkdir(parents=True, exist_ok=True)
-        file.with_suffix(".draft").write_text(json.dumps(rows))
-        file.with_suffix(".draft").replace(file)
+        draft = file.with_suffix(".draft")
+        draft.write_text(json.dumps({task: list(map(astuple, guesses)) for task, guesses in found.items()}))
+        draft.replace(file)
     return {task: [Guess(*row) for row in rows] for task, rows in json.loads(file.read_text()).items()}
 
 
@@ -114,11 +122,12 @@ def row(*cells: object) -> None:
 
 
 def header(*cells: str) -> None:
+    print()
     row(*cells)
     row(*["---"] * len(cells))
 
 
-def mean_f1(runs: Sequence[Sequence[Guess]], classes: type[Stance | Veracity]) -> str:
+def mean_f1(runs: Runs, classes: type[Stance | Veracity]) -> str:
     """The mean over the seeds, with the mean of their intervals."""
     found = [report.macro_f1 for run in runs if (report := guess_report(run, classes))]
     if not found:
@@ -127,41 +136,53 @@ def mean_f1(runs: Sequence[Sequence[Guess]], classes: type[Stance | Veracity]) -
     return f"{value:.3f} ({low:.2f} to {high:.2f})"
 
 
+def encoder_of(name: str) -> str:
+    encoder = SMALL if name in PUBLISHED else DEFAULT.settings.encoder
+    return "" if name in ("majority", "keywords") else describe_encoder(asdict(encoder))
+
+
+def table(runs: Mapping[str, Runs], classes: type[Stance | Veracity], published: Mapping[str, str]) -> None:
+    """McNemar's test sets each row's first seed against the default's."""
+    more = ["Replies alone", *(f"{stance} F1" for stance in Stance)] if classes is Stance else []
+    header("Model", "Encoder", "Macro-F1", "Accuracy", "Published", "McNemar", *more)
+    for name, seeds in runs.items():
+        if not seeds[0]:
+            continue
+        test = compare_guesses(runs["default"][0], seeds[0]) if "default" in runs.keys() - {name} else None
+        accuracy = figure(fmean(guess.is_right for seed in seeds for guess in seed))
+        cells = [
+            mean_f1(seeds, classes),
+            accuracy,
+            published.get(name, ""),
+            p_figure(test.p_value) if test else "",
+        ]
+        if more:
+            reports = [report for seed in seeds if (report := guess_report(seed, Stance))]
+            cells.append(mean_f1([[guess for guess in seed if guess.is_reply] for seed in seeds], Stance))
+            cells += [figure(fmean(report.classes[one].f1 or 0 for report in reports)) for one in Stance]
+        row(name, encoder_of(name), *cells)
+
+
 def semeval(names: Sequence[str]) -> None:
     corpora = thread_corpora(["semeval2017"], (), ReadReport(), silent)
     train, test = pooled(corpora, "train"), pooled(corpora, "test")
-    header("Model", "Stance", "Paper", "Replies alone", "Deny F1", "Veracity", "Accuracy", "Paper")
-    for name in names:
-        published = PUBLISHED.get(name, ("", "", ""))
-        if name in PUBLISHED and not any(published[:2]):
-            continue
-        seeds = range(1 if name in BASELINES[:3] else SEEDS)
-        runs = [kept(name, f"seed-{seed}", partial(guessed, name, train, test, seed)) for seed in seeds]
-        stances, verdicts = ([run[task] for run in runs if run[task]] for task in ("stance", "veracity"))
-        reports = filter(None, (guess_report(run, Stance) for run in stances))
-        deny = [report.classes[Stance.DENY].f1 or 0.0 for report in reports]
-        row(
-            name,
-            mean_f1(stances, Stance),
-            published[0],
-            mean_f1([[guess for guess in run if guess.is_reply] for run in stances], Stance),
-            figure(fmean(deny)) if deny else "",
-            mean_f1(verdicts, Veracity),
-            figure(fmean(guess.is_right for run in verdicts for guess in run)) if verdicts else "",
-            published[1],
-        )
+    runs = {
+        name: [kept(name, train, test, seed) for seed in range(1 if name in BASELINES[:3] else SEEDS)]
+        for name in names
+        if name not in PUBLISHED or name in SEMEVAL_STANCE | SEMEVAL_VERACITY
+    }
+    for task, classes, published in (
+        ("stance", Stance, SEMEVAL_STANCE),
+        ("veracity", Veracity, SEMEVAL_VERACITY),
+    ):
+        table({name: [seed[task] for seed in seeds] for name, seeds in runs.items()}, classes, published)
 
 
 def pheme_folds() -> Iterator[tuple[str, list[Thread], list[Thread]]]:
     """Stances come from SemEval's train and dev threads, less those of the event that is left out."""
     if not datasets.is_present("pheme"):
         datasets.download("pheme")
-    # Some copies lack replies' authors and parents in the small events, which would tell those apart.
-    rumours = [
-        Thread((thread.source, *(replace(one, author=None, parent_id=thread.id) for one in thread.replies)))
-        for thread in find_threads(datasets.load("pheme", "all"))
-        if thread.source.veracity
-    ]
+    rumours = [one for one in find_threads(levelled(datasets.load("pheme", "all"))) if one.source.veracity]
     corpora = thread_corpora(["semeval2017"], (), ReadReport(), silent)
     stances = [
         Thread((replace(thread.source, veracity=None), *thread.replies))
@@ -175,24 +196,12 @@ def pheme_folds() -> Iterator[tuple[str, list[Thread], list[Thread]]]:
 
 def pheme(names: Sequence[str]) -> None:
     folds = list(pheme_folds())
-
-    def pooled_guesses(name: str) -> list[Guess]:
-        runs = (kept(name, event, partial(guessed, name, train, test, 0)) for event, train, test in folds)
-        return [guess for run in runs for guess in run["veracity"]]
-
-    header("Model", "Macro-F1", "Paper", "Accuracy", "McNemar against the default")
-    for name in names:
-        if name == "hierarchical-stance":
-            continue
-        guesses = pooled_guesses(name)
-        test = compare_guesses(pooled_guesses("default"), guesses) if "default" in names else None
-        row(
-            name,
-            mean_f1([guesses], Veracity),
-            PUBLISHED.get(name, ("", "", ""))[2],
-            figure(fmean(guess.is_right for guess in guesses)),
-            p_figure(test.p_value) if test and name != "default" else "",
-        )
+    runs = {
+        name: [[guess for _, train, test in folds for guess in kept(name, train, test)["veracity"]]]
+        for name in names
+        if name not in SEMEVAL_STANCE
+    }
+    table(runs, Veracity, PHEME)
 
 
 if __name__ == "__main__":

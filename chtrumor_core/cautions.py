@@ -38,13 +38,13 @@ class CautionKind(StrEnum):
 @dataclass(frozen=True, slots=True)
 class Caution:
     kind: CautionKind
-    message: str  # names no account, so that it can go into an export with handles masked
+    message: str
     account: str | None = None  # the one that wrote much of the thread
 
 
-def cautions(thread: Thread, reading: ThreadReading | None) -> list[Caution]:
-    """Without a reading, those that follow from the posts alone."""
-    found = (_source_denies(thread, reading), _one_account(thread))
+def cautions(thread: Thread, reading: ThreadReading | None, *, quoting: bool = True) -> list[Caution]:
+    """Without a reading, those that follow from the posts alone. Quoted words may hold an account's name."""
+    found = (_source_denies(thread, reading, quoting), _one_account(thread))
     return [caution for caution in found if caution]
 
 
@@ -54,11 +54,11 @@ def debunking_words(text: str) -> str | None:
     return re.sub(r"^(?:[@#]\w+\s|\W)+|\W+$", "", found[0]) if found else None
 
 
-def _source_denies(thread: Thread, reading: ThreadReading | None) -> Caution | None:
+def _source_denies(thread: Thread, reading: ThreadReading | None, quoting: bool) -> Caution | None:
     if reading and reading.posts[0].likeliest_stance is Stance.DENY:
         sign = "The model reads the source post as denying a rumour."
     elif words := debunking_words(thread.source.text):
-        sign = f"The source post is worded like a denial of a rumour (“{words}”)."
+        sign = "The source post is worded like a denial of a rumour" + f" (“{words}”)" * quoting + "."
     else:
         return None
     return Caution(

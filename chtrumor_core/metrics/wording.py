@@ -12,6 +12,12 @@ def figure(value: float | None) -> str:
     return UNDEFINED if value is None else f"{value:.3f}"
 
 
+def weight(attention: float) -> str:
+    if attention >= 0.001:
+        return f"{attention:.1%}"
+    return f"{attention:.2%}" if attention >= 0.0001 else "<0.01%"
+
+
 def precision_figure(precision: float | None) -> str:
     return "too few posts" if precision is None else figure(precision)
 

@@ -17,8 +17,8 @@ _ABOUT = {
     ),
     "thread": (
         "Thread model",
-        "A Coupled Hierarchical Transformer (Yu et al. 2020). It gives each post's stance towards a rumour, "
-        "and a verdict on the rumour. The verdict is a reading of the replies, not a fact-check, and is "
+        "It is {network} (Yu et al. 2020). A stance is a post's attitude to a rumour. "
+        "A verdict on the rumour is a reading of the replies, not a fact-check, and is "
         "known to transfer badly to new events. Attention is not by itself an explanation.",
     ),
 }
@@ -30,6 +30,8 @@ _METHOD = (
 
 def write_card(kind: str, model_id: str, settings: Mapping[str, Any], training: Mapping[str, Any]) -> str:
     title, about = _ABOUT[kind]
+    if kind == "thread":
+        about = about.format(network=describe_network(settings))
     lines = [f"# {title} `{model_id}`", "", about, "", f"Encoder: {describe_encoder(settings['encoder'])}."]
     comparison = Comparison.of(training)
     if "command" in training:
@@ -59,6 +61,20 @@ def write_card(kind: str, model_id: str, settings: Mapping[str, Any], training: 
         for name, value in _flat({**settings, **training["schedule"]})
     ]
     return "\n".join([*lines, "", "## Settings", "", *_table(listed), ""])
+
+
+def describe_network(settings: Mapping[str, Any]) -> str:
+    """Which of the paper's thread models these settings make."""
+    if not settings.get("global_layers", True):
+        return "a truncated Transformer with no global layer, for veracity alone"
+    if (task := settings.get("tasks", "both")) != "both":
+        return f"a Hierarchical Transformer, for {task} alone"
+    return {
+        (True, True): "a Coupled Hierarchical Transformer",
+        (True, False): "a Coupled Hierarchical Transformer without post-level attention",
+        (False, True): "a Coupled Hierarchical Transformer with a plain layer for the cross-task one",
+        (False, False): "an MTL2 Hierarchical Transformer",
+    }[settings.get("cross_task", True), settings.get("post_attention", True)]
 
 
 def describe_encoder(encoder: Mapping[str, Any]) -> str:

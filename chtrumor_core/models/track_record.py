@@ -11,6 +11,7 @@ from chtrumor_core.predictions import ThreadReading
 
 TRACK_RECORD = "track_record"  # its key in a model's training record
 _FEWEST_FOR_A_SHARE = 20
+_BEFORE = ", before it learned from this desk"
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +43,13 @@ def tallies(which: str, threads: Sequence[Thread], readings: Sequence[ThreadRead
         Tally(which, verdict, sum(pairs[verdict, label] for label in Veracity), pairs[verdict, verdict])
         for verdict in Veracity
     ]
+
+
+def inherited(training: Mapping[str, Any]) -> dict[str, Any]:
+    """For the record of a model that is made from this one: a desk's few verdicts can't replace it."""
+    rows = training.get(TRACK_RECORD, ())
+    marked = [row | {"threads": row["threads"].removesuffix(_BEFORE) + _BEFORE} for row in rows]
+    return {TRACK_RECORD: marked} if marked else {}
 
 
 def track_record(training: Mapping[str, Any], verdict: Veracity) -> str:

@@ -11,6 +11,7 @@ from chtrumor_core.metrics.intervals import Estimate
 from chtrumor_core.models.comparison import RECORD, Comparison
 from chtrumor_core.models.folder import ModelFolder, ModelKind, save_model
 from chtrumor_core.models.seen import SeenPosts
+from chtrumor_core.models.track_record import inherited
 from chtrumor_core.progress import Progress
 from chtrumor_core.recipes.learned import Learned, Measure
 
@@ -64,6 +65,8 @@ def _record(old: ModelFolder, lessons: Lessons, compared: int, learned: Learned)
         "results": [result(measure, measure.new) for measure in learned.measures],
         "beside": {"name": old.name, "results": [result(one, one.old) for one in learned.measures]},
         RECORD: asdict(Comparison(old.name, gains, _cautions(lessons, compared))),
+        **inherited(old.training),
+        **{key: value for key, value in old.training.items() if key == "departures"},
     }
 
 

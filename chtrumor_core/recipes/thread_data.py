@@ -1,6 +1,6 @@
 """The threads that a thread model learns from, and those that it is measured on."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -12,20 +12,38 @@ from chtrumor_core.readers import ReadReport
 from chtrumor_core.recipes.corpus import Corpus, distinct, gather
 
 COVID, PHEME = "covid-rumor", "pheme"
+_DEV_EVENT = "germanwings-crash"  # as in SemEval-2017
 _ON_PHEMES_EVENTS = ("semeval2017", "rumoureval2019")
 
 
 def thread_corpora(
     wanted: Sequence[str], data: Sequence[Path], report: ReadReport, progress: Progress
 ) -> list[Corpus]:
+    corpora = gather(wanted, data, report, progress, threads=True)
+    needs_dev = not any(corpus.dev for corpus in corpora if corpus.name not in (COVID, PHEME))
+
     def resplit(corpus: Corpus) -> Corpus:
-        if corpus.name == PHEME:  # it is tested by leaving events out, and a random fifth would flatter
-            return replace(corpus, train=[*corpus.train, *corpus.dev], dev=[])
-        if corpus.name == COVID:  # the fifth that is held out then decides nothing
+        if corpus.name == PHEME:  # a random fifth would share its events with the rest, and flatter
+            posts = levelled([*corpus.train, *corpus.dev])
+            dev = [post for post in posts if needs_dev and post.topic == _DEV_EVENT]
+            held_out = {post.id for post in dev}
+            return replace(corpus, train=[post for post in posts if post.id not in held_out], dev=dev)
+        if corpus.name == COVID and not needs_dev:  # the fifth that is held out then decides nothing
             return replace(corpus, dev=[], test=corpus.dev)
         return corpus
 
-    return [resplit(corpus) for corpus in gather(wanted, data, report, progress, threads=True)]
+    return list(map(resplit, corpora))
+
+
+def levelled(posts: Iterable[Post]) -> list[Post]:
+    """Some copies of PHEME lack replies' authors and parents in the small events, which gives labels away."""
+    return [
+        post
+        if post is thread.source
+        else replace(post, author=None, parent_id=thread.id, topic=thread.source.topic)
+        for thread in find_threads(posts)
+        for post in thread.posts
+    ]
 
 
 def pooled(corpora: Sequence[Corpus], split: str) -> list[Thread]:

@@ -40,7 +40,10 @@ def departures(settings: ThreadSettings, schedule: Schedule) -> list[str]:
         )
     if settings.tasks == "both" and schedule.batch_size != paper.schedule.batch_size:
         found.append(f"A batch has {schedule.batch_size} threads, not {paper.schedule.batch_size}.")
-    return [
-        *found,
-        "It reads posts past the paper's 102, and its verdicts are calibrated.",
-    ]
+    if settings.tasks != "veracity":
+        found.append("The stance loss is divided by the mean number of labelled posts in a thread.")
+    if settings.post_attention and settings.tasks != "stance":
+        found.append("The source takes part in the post-level attention, as in Figure 6.")
+    if settings.global_layers:
+        found.append("Once trained, it reads posts past the paper's 102.")
+    return [*found, "Dropout on the encoder's states uses one mask for a whole thread."]

@@ -103,6 +103,7 @@ def test_a_masked_file_names_no_account_id_link_or_exact_time():
         ("user2", "@user1 @user2", "@user2 @user1"),
         ("ann", "@ann.Really? @ann-ish", "@user1.Really? @user1-ish"),
         ("ann", "＠annさん、@bob.example.org", "@user1さん、@user2"),
+        ("ann", "@john.Doe and @Alice.Example.com", "@user2 and @user3"),
         ("WHO", "WHO says who? #WHO", "@user1 says who? #@user1"),
         ("Zoë Lark", "ask zoë lark, or @Zoë Lark", "ask @user1, or @user1"),
         ("ann", "@иван и @zoë", "@user2 и @user3"),
@@ -127,3 +128,10 @@ def test_no_handle_survives_whatever_stands_beside_it(handles, gaps):
     numbered = [f"@user{number}" for number in range(1, len(handles) + 1)]
     assert re.findall(r"@user\d", source.text) == reply.text.split() == numbered
     assert "zq" not in source.text.lower()
+
+
+def test_a_masked_caution_quotes_no_handle():
+    case = case_of([post(0, text="Ministry denies drjane99 claims"), post(1, parent=0, author="drjane99")])
+    plain, hidden = (written(case, mask_handles=mask) for mask in (False, True))
+    assert "(“denies drjane99 claims”)" in plain
+    assert "worded like a denial" in hidden and "drjane99" not in hidden

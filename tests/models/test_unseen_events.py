@@ -1,14 +1,15 @@
 """Leaving events out, the track record that comes of it, and the baselines."""
 
-from dataclasses import fields, replace
+from dataclasses import asdict, fields, replace
 
 import numpy as np
 import pytest
 
 from chtrumor_core.conversations import find_threads
 from chtrumor_core.datasets import storage
+from chtrumor_core.models.card import describe_network
 from chtrumor_core.models.folder import ModelKind
-from chtrumor_core.models.track_record import tallies, track_record
+from chtrumor_core.models.track_record import Tally, inherited, tallies, track_record
 from chtrumor_core.posts import Post, Stance, Thread, Veracity
 from chtrumor_core.predictions import ThreadReading
 from chtrumor_core.progress import silent
@@ -16,6 +17,7 @@ from chtrumor_core.readers import ReadReport
 from chtrumor_core.recipes.request import TrainingRequest
 from chtrumor_core.recipes.seeds import run_recipe
 from chtrumor_core.recipes.thread import thread_recipe
+from chtrumor_core.recipes.thread_data import thread_corpora
 from chtrumor_core.threads import baselines, events
 from chtrumor_core.threads.departures import WORDING, departures
 from chtrumor_core.threads.presets import PRESETS
@@ -65,6 +67,24 @@ def test_a_model_is_calibrated_and_reported_on_what_it_never_met(encoder_folder,
     assert len({line.count("|") for line in card.partition("## How")[0].splitlines() if "|" in line}) == 1
 
 
+def test_pheme_alone_holds_out_a_whole_event_and_hides_what_its_copies_lack():
+    posts = [replace(post, author="ann") for post in on_events(["a", "b", "germanwings-crash"], 18)]
+    storage.save("pheme", {"all": posts})
+    (corpus,) = thread_corpora(["pheme"], (), ReadReport(), silent)
+    assert {post.topic for post in corpus.train} == {"a", "b"}
+    assert {post.topic for post in corpus.dev} == {"germanwings-crash"}
+    threads = find_threads([*corpus.train, *corpus.dev])
+    assert len(threads) == 18
+    assert all((reply.author, reply.parent_id) == (None, one.id) for one in threads for reply in one.replies)
+
+
+def test_a_model_that_learns_from_a_desk_keeps_its_parents_record_under_that_name():
+    parent = {"track_record": [asdict(Tally("new events", "true", 4, 1))]}
+    for training in (child := inherited(parent), inherited(child)):
+        said = track_record(training, Veracity.TRUE)
+        assert said == "On new events, before it learned from this desk, “leans true” was right 1 of 4 times."
+
+
 def test_a_track_record_counts_only_verdicts_that_were_given():
     threads = find_threads(thread_posts(4))  # true, false, unverified, true
     said = [Veracity.TRUE, Veracity.TRUE, Veracity.FALSE, None]
@@ -75,8 +95,10 @@ def test_a_track_record_counts_only_verdicts_that_were_given():
 def test_every_setting_that_departs_from_the_paper_is_named():
     assert set(WORDING) == {field.name for field in fields(ThreadSettings)}
     paper, ablation = PRESETS["paper"], PRESETS["no-post-attention"]
-    *_, always = departures(paper.settings, paper.schedule)
-    assert departures(ablation.settings, ablation.schedule) == ["There is no post-level attention.", always]
+    ours, theirs = (set(departures(one.settings, one.schedule)) for one in (ablation, paper))
+    assert ours - theirs == {"There is no post-level attention."}
+    assert describe_network(asdict(ablation.settings)).endswith("without post-level attention")
+    assert len({describe_network(asdict(preset.settings)) for preset in PRESETS.values()}) == 7
     default = PRESETS["default"].settings
     assert default.tasks == "both" and default.global_layers and default.cross_task and default.post_attention
 

@@ -5,9 +5,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chtrumor_core.labels import Labels
+from chtrumor_core.metrics.wording import weight
 from chtrumor_core.posts import Stance, Thread
 from chtrumor_core.ui.thread.charts import stance_timeline, tree_graph, why_not_by_time
-from chtrumor_core.ui.thread.plots import post_hover, weight
+from chtrumor_core.ui.thread.plots import post_hover
 from chtrumor_core.ui.thread.tree.rows import tree_rows
 from tests.thread_page.readings import reading_of
 from tests.workspaces import post, tweet_id

@@ -10,6 +10,7 @@ from chtrumor_core.desk.queue import latest_numbers
 from chtrumor_core.metrics.classification import ClassificationReport
 from chtrumor_core.metrics.threads import StanceByVeracity, ThreadReport
 from chtrumor_core.metrics.wording import class_rows
+from chtrumor_core.models.card import describe_network
 from chtrumor_core.models.folder import ModelKind
 from chtrumor_core.models.library import find_model
 from chtrumor_core.posts import Stance, Veracity
@@ -39,7 +40,7 @@ def threads_panel(store: Store, stream: Stream, choices: Choices) -> None:
     labelled = counted(report.threads, "labelled thread")
     here = f", {basis.by_people:,} of them at this desk" * bool(basis.by_people)
     show_note(
-        f"{labelled}{here}. Model: {model.name}, a Coupled Hierarchical Transformer on {model.encoder_name}."
+        f"{labelled}{here}. Model: {model.name}, {describe_network(model.settings)} on {model.encoder_name}."
     )
     if report.threads:
         stance, veracity = st.columns(2, border=True)

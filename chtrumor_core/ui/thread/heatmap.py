@@ -6,6 +6,7 @@ from collections.abc import Mapping, Sequence
 import plotly.graph_objects as go
 import streamlit as st
 
+from chtrumor_core.metrics.wording import weight
 from chtrumor_core.posts import Post, Stance, Thread
 from chtrumor_core.predictions import PostReading, ThreadReading
 from chtrumor_core.studies import ThreadStudy
@@ -15,7 +16,7 @@ from chtrumor_core.ui.palette import ACCENT, STANCE_COLOURS, TOWARDS, colour_sca
 from chtrumor_core.ui.posts import LEADING_HANDLES
 from chtrumor_core.ui.probe.effects import effects_of
 from chtrumor_core.ui.probe.labels import signed
-from chtrumor_core.ui.thread.plots import blank_figure, font, full_tint, post_hover, show_figure, weight
+from chtrumor_core.ui.thread.plots import blank_figure, font, full_tint, post_hover, show_figure
 
 TOP = 5
 ROWS_PER_PAGE = 25

@@ -20,12 +20,6 @@ def full_tint(reading: ThreadReading) -> float:
     return max(heaviest, min(1, _EVEN_SHARES_AT_FULL_TINT / len(reading.posts)))
 
 
-def weight(attention: float) -> str:
-    if attention >= 0.001:
-        return f"{attention:.1%}"
-    return f"{attention:.2%}" if attention >= 0.0001 else "<0.01%"
-
-
 def post_hover(post: Post) -> str:
     author = f"<b>@{for_plotly(post.author[:_HOVER_CHARACTERS])}</b><br>" if post.author else ""
     start = post.text[: 2 * _HOVER_CHARACTERS * _HOVER_LINES]

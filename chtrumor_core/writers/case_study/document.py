@@ -7,6 +7,7 @@ from markupsafe import Markup
 
 from chtrumor_core.cases import Case
 from chtrumor_core.cautions import cautions
+from chtrumor_core.metrics.wording import weight
 from chtrumor_core.writers.case_study import rows, timeline, wording
 from chtrumor_core.writers.case_study.masking import masked
 from chtrumor_core.writers.templating import html_environment
@@ -32,7 +33,7 @@ def file_name(case_id: int, *, mask_handles: bool = False) -> str:
 
 
 def _rendered(template: str, case: Case, mask_handles: bool) -> str:
-    found = cautions(case.snapshot.thread, case.snapshot.reading)
+    found = cautions(case.snapshot.thread, case.snapshot.reading, quoting=not mask_handles)
     case = masked(case) if mask_handles else case
     snapshot = case.snapshot
     return _ENVIRONMENT.get_template(template).render(
@@ -44,5 +45,6 @@ def _rendered(template: str, case: Case, mask_handles: bool) -> str:
         all_rows=rows.conversation(snapshot),
         chart=timeline.chart(snapshot.study.timeline) if snapshot.study else None,
         say=wording,
+        weight=weight,
         style=Markup(STYLE),
     )

@@ -93,7 +93,7 @@ class _Mask:
         if found["server"] or name.casefold() in self._accounts:
             return name + (found["server"] or ""), ""
         first = re.split(r"[.\-]", name)[0]
-        is_one_name = name.islower() and first not in self._accounts
+        is_one_name = first.casefold() not in self._accounts
         return (name, "") if is_one_name or name.endswith(".social") else (first, name[len(first) :])
 
     def _words(self, joined: str) -> str:

@@ -41,10 +41,6 @@ def per_cent(share: float) -> str:
     return f"{share:.0%}"
 
 
-def weight(attention: float) -> str:
-    return f"{attention:.1%}" if attention >= 0.0005 else "<0.1%"
-
-
 def verdict(given: Veracity | None) -> str:
     return f"Leans {given}" if given else "No verdict"
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from chtrumor_core.conversations import Branch, reply_tree
 from chtrumor_core.labels import Label, Labels
+from chtrumor_core.metrics.wording import weight
 from chtrumor_core.posts import Post, Question, Thread
 from chtrumor_core.predictions import ThreadReading
 from chtrumor_core.ui.annotator import annotator
@@ -13,7 +14,7 @@ from chtrumor_core.ui.markup import chip, quiet
 from chtrumor_core.ui.posts import post_body, post_facts
 from chtrumor_core.ui.thread.context import stance_chip
 from chtrumor_core.ui.thread.heatmap import TOP
-from chtrumor_core.ui.thread.plots import full_tint, weight
+from chtrumor_core.ui.thread.plots import full_tint
 
 _DEEPEST_INDENT = 6
 
