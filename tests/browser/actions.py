@@ -6,8 +6,8 @@ def upload(page, *paths):
     page.locator("[class*=st-key-import-]:not(.st-key-import-pasted) button").click()
 
 
-def card(page, text):
-    return page.locator("[class*=st-key-card-]").filter(has_text=text)
+def card(page, text, kind="card"):
+    return page.locator(f"[class*=st-key-{kind}-]").filter(has_text=text)
 
 
 def reply(page, text):
