@@ -37,7 +37,7 @@ def evaluate_threads(
 
     with terminal_progress() as progress:
         readings = [ThreadModel(model, progress).answers(threads, progress) for model in models]
-    records = []
+    records: list[dict[str, object]] = []
     for model, its in zip(models, readings, strict=True):
         report = thread_report(threads, its)
         tests = {

@@ -54,18 +54,16 @@ class _Run:
         self.settings, self.schedule, self.corpora = settings, schedule, corpora
         self.training, self.dev = pooled(corpora, "train"), pooled(corpora, "dev")
         require_labels(self.training, settings.tasks)
-        self._shared: tuple[FrozenEncoder | None, UnseenEvents | None] | None = None
+        self._shared: tuple[FrozenEncoder, UnseenEvents | None] | None = None
 
     def shared(self, progress: Progress) -> tuple[FrozenEncoder | None, UnseenEvents | None]:
         """A tuned encoder has neither: it would cost a whole training for each fold."""
+        settings = self.settings
+        if settings.encoder.tuning != "frozen":
+            return None, None
         if self._shared is None:
-            frozen = (
-                FrozenEncoder(self.settings, progress) if self.settings.encoder.tuning == "frozen" else None
-            )
-            unseen = frozen and try_unseen_events(
-                self.settings, self.schedule, self.training, frozen, progress
-            )
-            self._shared = frozen, unseen
+            frozen = FrozenEncoder(settings, progress)
+            self._shared = frozen, try_unseen_events(settings, self.schedule, self.training, frozen, progress)
         return self._shared
 
     def train(self, schedule: Schedule, path: Path, progress: Progress) -> ModelFolder:

@@ -8,7 +8,7 @@ from torch import Tensor, nn
 from chtrumor_core.posts import Thread
 from chtrumor_core.threads.objective import veracity_index
 
-_TEMPERATURES = (1.0, 1.25, 1.5, 1.75, 2.0, 2.5, 3.0, 3.5, 4.0, 5.0, 6.0, 8.0)
+_TEMPERATURES = (1.0, 1.25, 1.5, 1.75, 2.0, 2.5, 3.0, 3.5, 4.0, 5.0, 6.0, 7.0, 8.0, 10.0, 12.0, 16.0)
 
 
 def fit_temperature(threads: Sequence[Thread], logits: Sequence[Tensor]) -> float:

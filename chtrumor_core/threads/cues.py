@@ -46,6 +46,7 @@ LEADING_HANDLES = re.compile(r"^(?:\s*\.?@\w+)+")
 _LONGEST_TEXT = 600
 _WORD = re.compile(r"(?<![@\w/.])[^\W\d]{3,}")
 
+PLACE_CUES = 3  # the first ones say where a post stands in its thread, and the rest what it says
 CUE_COUNT = len(_PATTERNS) + 4
 MORE_CUE_COUNT = CUE_COUNT + len(_MORE_PATTERNS) + 1
 

@@ -24,7 +24,7 @@ WORDING = {
     "post_attention": "There is no post-level attention.",
     "stance_weighting": "In the loss, a stance weighs its inverse frequency to the power {0}.",
     "veracity_weighting": "In the loss, a veracity weighs its inverse frequency to the power {0}.",
-    "balance_events": "That frequency is counted within each event.",
+    "reply_vote": "A linear model of the replies' wording, fitted within events, adds to the verdict.",
     "fewest_replies": "It gives no verdict on fewer than {0} replies.",
     "least_confidence": "It gives no verdict where the likeliest is under {0:.0%}.",
 }

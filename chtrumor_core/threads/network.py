@@ -14,6 +14,7 @@ from chtrumor_core.threads.cues import CUE_COUNT, MORE_CUE_COUNT
 from chtrumor_core.threads.layers import PostLevelAttention, Sizes, TransformerLayer
 from chtrumor_core.threads.local import LocalStates, encode_subthreads, local_context_encoding
 from chtrumor_core.threads.settings import ThreadSettings
+from chtrumor_core.threads.vote import ReplyVote
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,6 +49,7 @@ class GlobalLayers(nn.Module):
             if summary:
                 self.post_level_attention = PostLevelAttention(summary)
             self.veracity_output = nn.Linear(width + summary, len(Veracity))
+        self.reply_vote = ReplyVote(cues) if settings.reply_vote else None
         self.dropout = nn.Dropout(settings.dropout)
         self.register_buffer("veracity_temperature", torch.tensor(1.0))
 
@@ -85,7 +87,10 @@ class GlobalLayers(nn.Module):
                 with_stances = torch.cat([hybrid, stance_logits.softmax(dim=1)], dim=1)
                 pooled, attention = self.post_level_attention(with_stances, counts)  # U: equations 9 to 11
                 summary = torch.cat([summary, pooled], dim=1)  # equation 12
-            veracity_logits = self.veracity_output(self.dropout(summary)) / self.veracity_temperature
+            veracity_logits = self.veracity_output(self.dropout(summary))
+            if self.reply_vote:
+                veracity_logits = veracity_logits + self.reply_vote([local.cues for local in batch])
+            veracity_logits = veracity_logits / self.veracity_temperature
         return list(map(ThreadOutput, stance_logits.split(counts), veracity_logits, attention))
 
     def global_inputs(self, *batch: LocalStates) -> tuple[Tensor, Tensor]:

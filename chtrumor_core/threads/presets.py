@@ -41,13 +41,20 @@ _DEFAULT = ThreadPreset(
         width=128,
         cues=True,
         more_cues=True,
+        veracity_weighting=1.0,
+        reply_vote=30.0,
         fewest_replies=5,
+        least_confidence=0.4,
     ),
     Schedule(epochs=6, batch_size=4, learning_rate=1e-3, encoder_learning_rate=0.0),
 )
 
 PRESETS = {
-    "default": replace(_DEFAULT, datasets=("semeval2017", "rumoureval2019", "pheme", "covid-rumor")),
+    "default": ThreadPreset(
+        _DEFAULT.settings,
+        replace(_DEFAULT.schedule, epochs=4),
+        ("semeval2017", "rumoureval2019", "pheme", "covid-rumor"),
+    ),
     "semeval2017": _DEFAULT,
     "paper": _published(PAPER),
     "hierarchical-stance": _published(replace(PAPER, tasks="stance")),

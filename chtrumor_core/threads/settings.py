@@ -33,7 +33,7 @@ class ThreadSettings:
     # In training a class weighs its inverse frequency to this power. The paper's is 0.
     stance_weighting: float = 0.5
     veracity_weighting: float = 0.5
-    balance_events: bool = False  # count verdicts within each event, so that its topic predicts nothing
+    reply_vote: float = 0.0  # the gain of a linear vote on the verdict, beside the network; see vote.py
     # The model abstains below either of these.
     fewest_replies: int = 1
     least_confidence: float = 0.0

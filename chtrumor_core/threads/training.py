@@ -14,9 +14,10 @@ from chtrumor_core.learning.optimiser import Optimiser
 from chtrumor_core.learning.schedule import Schedule
 from chtrumor_core.posts import Thread
 from chtrumor_core.progress import Progress, silent
+from chtrumor_core.threads.cues import thread_cues
 from chtrumor_core.threads.memory import FrozenEncoder
 from chtrumor_core.threads.network import CoupledHierarchicalTransformer
-from chtrumor_core.threads.objective import Objective, has_stances
+from chtrumor_core.threads.objective import Objective, has_stances, veracity_index
 from chtrumor_core.threads.settings import ThreadSettings
 
 
@@ -63,6 +64,10 @@ def train_thread_model(
             outputs = network.read_batch(encoded, stances_only=task == "stance")
             loss = objective.stance if task == "stance" else objective.veracity
             optimiser.step(torch.stack(list(map(loss, batch, outputs))).mean())
+    if network.reply_vote and (told := labelled["veracity"]):
+        cues = [torch.tensor(thread_cues(one, more=settings.more_cues), device=device) for one in told]
+        events = [thread.source.topic for thread in told]
+        network.reply_vote.fit(cues, list(map(veracity_index, told)), events, settings.reply_vote)
     return network.eval()
 
 

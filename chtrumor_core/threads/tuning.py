@@ -72,8 +72,7 @@ class Tuner:
         torch.manual_seed(schedule.seed)
         shuffler = random.Random(schedule.seed)
         threads = [self.threads[place] for place in places]
-        # A desk's threads are not divided into events.
-        objective = Objective(replace(network.settings, balance_events=False), threads, best_device())
+        objective = Objective(network.settings, threads, best_device())
 
         def loss(place: int) -> Tensor:
             """Where there is no label, the saved model's answer stands in, so that it is not unlearned."""

@@ -16,11 +16,11 @@ from chtrumor_core.text.segments import Preprocessing
 from chtrumor_core.threads.calibration import fit_temperature
 from chtrumor_core.threads.memory import Memory
 from chtrumor_core.threads.model import ThreadModel
-from chtrumor_core.threads.network import CoupledHierarchicalTransformer, ThreadOutput
-from chtrumor_core.threads.objective import Objective
+from chtrumor_core.threads.network import CoupledHierarchicalTransformer
 from chtrumor_core.threads.readings import as_outcome
 from chtrumor_core.threads.settings import ThreadSettings
 from chtrumor_core.threads.training import train_thread_model
+from chtrumor_core.threads.vote import ReplyVote
 from tests.tiny_models import thread_posts
 
 UNSEEN = find_threads(thread_posts(12, seed=1))
@@ -34,7 +34,7 @@ def paper(encoder_folder):
 
 @pytest.fixture(scope="module")
 def packed(paper):
-    changes = {"pack_posts": True, "post_slot": "mean", "width": 24, "cues": True}
+    changes = {"pack_posts": True, "post_slot": "mean", "width": 24, "cues": True, "reply_vote": 5.0}
     return replace(paper, posts_per_subthread=1, preprocessing=Preprocessing(), **changes)
 
 
@@ -177,16 +177,13 @@ def test_a_single_task_model_learns_its_task_and_reads_no_thread_for_users(packe
         model.read(UNSEEN[0])
 
 
-def test_balanced_events_weigh_an_events_rare_verdict_above_its_usual_one(packed):
-    def told(event, veracity):
-        return Thread((Post(id="1", text="", topic=event, veracity=veracity),))
-
-    usual, rare = told("flood", Veracity.TRUE), told("flood", Veracity.FALSE)
-    threads = [usual] * 15 + [rare] * 5 + [told("fire", Veracity.FALSE)] * 10
-    output = ThreadOutput(torch.zeros(1, 4), torch.zeros(3), torch.ones(1))
-
-    def ratio(**changes):
-        objective = Objective(replace(packed, veracity_weighting=1, **changes), threads, torch.device("cpu"))
-        return (objective.veracity(rare, output) / objective.veracity(usual, output)).item()
-
-    assert (ratio(), ratio(balance_events=True)) == pytest.approx((1, (15 + 5) / (5 + 5)))
+def test_the_vote_learns_what_differs_within_an_event_and_not_between_events():
+    # Floods draw links and are mostly true. In either event, the doubted rumours are the false ones.
+    kinds = [("flood", 1, 0)] * 90 + [("flood", 1, 1)] * 10 + [("fire", 0, 0)] * 10 + [("fire", 0, 1)] * 90
+    cues = [torch.tensor([[0.0, 0, 0, link, doubt]] * 5) for _, link, doubt in kinds]
+    vote = ReplyVote(5)
+    assert not vote(cues).any()
+    vote.fit(cues, [doubt for *_, doubt in kinds], [event for event, *_ in kinds], gain=1)
+    (link_true, link_false, _), (doubt_true, doubt_false, _) = vote.weight.tolist()
+    assert (link_true, link_false) == pytest.approx((0, 0), abs=1e-5)
+    assert doubt_false == pytest.approx(-doubt_true) and doubt_false > 0.1
