@@ -8,6 +8,7 @@ from collections.abc import Iterable
 from chtrumor_core.posts import Post, is_global_id
 
 _LINK = re.compile(r"https?://\S+|pic\.twitter\.com/\S+")
+_REPOSTING = re.compile(r"^(?:\s*rt\s+@\w+:?)+")
 _NOT_A_WORD = re.compile(r"[\W_]+")
 
 
@@ -53,6 +54,6 @@ def _is_source(post: Post) -> bool:
 
 
 def _normalised(text: str) -> str:
-    """Letters and digits only: releases differ in links, escaping, quotes and line breaks."""
+    """Letters and digits: releases differ in links, escapes, quotes and line breaks; reposts add a name."""
     plain = unicodedata.normalize("NFKC", html.unescape(text)).casefold()
-    return _NOT_A_WORD.sub("", _LINK.sub("", plain))
+    return _NOT_A_WORD.sub("", _LINK.sub("", _REPOSTING.sub("", plain)))

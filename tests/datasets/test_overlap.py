@@ -37,6 +37,13 @@ def test_text_overlaps_despite_links_escapes_and_case():
     assert without(posts, [post(9, "“soup & rest” cure it in 2 days https://t.co/xyz")]) == [kept]
 
 
+def test_a_repost_overlaps_with_its_original_and_with_other_reposts():
+    reposts = [post(1, "RT @ann: The dam broke"), post(2, "RT @bo: RT @ann: The dam broke")]
+    other = post(3, "Art @ann: the dam broke")
+    assert without([*reposts, other], [post(4, "The dam broke")]) == [other]
+    assert without(reposts[:1], reposts[1:]) == []
+
+
 def test_equal_replies_and_wordless_posts_are_no_overlap():
     posts = [post(1, "https://t.co/abc"), post(2, "Source?", parent=1)]
     assert without(posts, [post(8, "😷"), post(9, "Source?", parent=8), post(10, "Source?")]) == posts
