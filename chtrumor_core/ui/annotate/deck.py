@@ -11,6 +11,7 @@ from typing import Any
 
 import streamlit as st
 
+from chtrumor_core.desk.access import member
 from chtrumor_core.desk.annotating import MAX_COMMENT_LENGTH, annotate, remark, undo
 from chtrumor_core.desk.annotation_items import Item
 from chtrumor_core.desk.annotation_queues import Assignment, next_batch
@@ -53,6 +54,7 @@ class _Ticket:
     blind: bool
     suggestion: str | None
     model_id: str | None
+    dealt_to: str | None = None  # the answer is theirs, even if the name changes while it waits to be sent
 
 
 @st.fragment
@@ -107,17 +109,21 @@ def _save(store: Store, command: Command) -> None:
         undo(store, command.undoes, annotator(), action=command.id)
         return
     ticket = _Ticket(*json.loads(command.items[0]))
-    question = Question(ticket.question)
+    question, name = Question(ticket.question), ticket.dealt_to or annotator()
+    if member() and name != annotator():
+        raise InputError(
+            f"{name} gave an answer in this tab before you signed in. They need to give it again."
+        )
     kind, colon, text = str(command.value).partition(":")
     if colon:  # "comment" alone is a stance
-        remark(store, ticket.post_id, question, RemarkKind(kind), annotator(), text, action=command.id)
+        remark(store, ticket.post_id, question, RemarkKind(kind), name, text, action=command.id)
         return
     annotate(
         store,
         ticket.post_id,
         question,
         command.value,
-        annotator(),
+        name,
         ticket.suggestion,
         ticket.model_id,
         picked_by=PickedBy(ticket.picked_by),
@@ -143,7 +149,9 @@ def _card(assignment: Assignment, models: ModelIds, item: Item, guess: Guess | N
     post, stream = item.post, assignment.stream
     suggestion = guess.value if guess else None
     model_id = models.answering(item.question) if suggestion else None
-    ticket = _Ticket(post.id, item.question, assignment.queue, assignment.blind, suggestion, model_id)
+    ticket = _Ticket(
+        post.id, item.question, assignment.queue, assignment.blind, suggestion, model_id, assignment.annotator
+    )
     flags = [flag_chip(name) for name in item.flagged_by if name != assignment.annotator]
     chips = [*guess_chips(guess), *label_chips(post, item.label), *flags]
     if not assignment.blind:

@@ -1,0 +1,27 @@
+"""An answer that waits in the browser belongs to whoever gave it."""
+
+import json
+from types import SimpleNamespace
+
+import pytest
+
+from chtrumor_core.errors import InputError
+from chtrumor_core.ui.annotate import deck
+from chtrumor_core.ui.keys.bar import Command
+from tests.workspaces import add, post, rows, tweet_id
+
+
+def answer(*dealt_to):
+    ticket = json.dumps([tweet_id(1), "check_worthy", "random", False, None, None, *dealt_to])
+    return Command(f"key-{dealt_to}", "yes", [ticket], None)
+
+
+def test_it_keeps_its_name_and_never_passes_to_another_login(store, monkeypatch):
+    add(store, "tips", [post(1)])
+    monkeypatch.setattr(deck, "annotator", lambda: "bo")
+    deck._save(store, answer("ann"))
+    deck._save(store, answer())  # dealt by an earlier release
+    monkeypatch.setattr(deck, "member", lambda: SimpleNamespace(address="bo"))
+    with pytest.raises(InputError, match="cy gave an answer"):
+        deck._save(store, answer("cy"))
+    assert rows(store, "select annotator from annotations order by number") == [("ann",), ("bo",)]
