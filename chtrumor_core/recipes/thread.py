@@ -31,7 +31,8 @@ from chtrumor_core.threads.settings import MAX_POSTS, ThreadSettings
 from chtrumor_core.threads.training import train_thread_model
 
 _SEEN_EVENTS = (
-    "SemEval-2017 and RumourEval 2019 share their news events with PHEME, so no verdict is measured on them."
+    "SemEval-2017 and RumourEval 2019 share their news events with PHEME, so no verdict is measured on them. "
+    "The default recipe was chosen by leaving out those events, which flatters “Events left out” a little."
 )
 _HELD_OUT_COVID = (
     "The COVID test threads are a random fifth of that set. They share its topics and its way of wording "
