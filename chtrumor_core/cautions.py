@@ -63,7 +63,7 @@ def _source_denies(thread: Thread, reading: ThreadReading | None, quoting: bool)
         return None
     return Caution(
         CautionKind.SOURCE_DENIES,
-        f"{sign} If it is one, stances and the verdict may be about the denial or about the rumour: "
+        f"{sign} Stances and the verdict may then be about the denial or about the rumour: "
         "check which before you quote them.",
     )
 

@@ -19,7 +19,14 @@ from chtrumor_core.readers import ReadReport
 from chtrumor_core.recipes.corpus import Corpus
 from chtrumor_core.recipes.request import TrainingRequest
 from chtrumor_core.recipes.seeds import Recipe, Result, result
-from chtrumor_core.recipes.thread_data import COVID, has_seen_events, pooled, require_labels, thread_corpora
+from chtrumor_core.recipes.thread_data import (
+    COVID,
+    has_seen_events,
+    pooled,
+    require_labels,
+    thread_corpora,
+    with_source_stance,
+)
 from chtrumor_core.recipes.unseen_events import UnseenEvents, try_unseen_events
 from chtrumor_core.threads.calibration import fit_temperature
 from chtrumor_core.threads.departures import departures
@@ -32,7 +39,7 @@ from chtrumor_core.threads.training import train_thread_model
 
 _SEEN_EVENTS = (
     "SemEval-2017 and RumourEval 2019 share their news events with PHEME, so no verdict is measured on them. "
-    "The default recipe was chosen by leaving out those events, which flatters “Events left out” a little."
+    "The default recipe was chosen by leaving out those events, which flatters “New events” a little."
 )
 _HELD_OUT_COVID = (
     "The COVID test threads are a random fifth of that set. They share its topics and its way of wording "
@@ -53,7 +60,9 @@ class _Run:
 
     def __init__(self, settings: ThreadSettings, schedule: Schedule, corpora: list[Corpus]) -> None:
         self.settings, self.schedule, self.corpora = settings, schedule, corpora
-        self.training, self.dev = pooled(corpora, "train"), pooled(corpora, "dev")
+        labelled, self.dev = pooled(corpora, "train"), pooled(corpora, "dev")
+        self.training = list(map(with_source_stance, labelled))
+        self._assumed = sum(new is not old for new, old in zip(self.training, labelled, strict=True))
         require_labels(self.training, settings.tasks)
         self._shared: tuple[FrozenEncoder, UnseenEvents | None] | None = None
 
@@ -98,12 +107,16 @@ class _Run:
         _, unseen = self.shared(progress)
         record = unseen.tallies() if unseen else []
         remarks = [unseen.method()] if unseen else []
+        if self._assumed:
+            remarks.append(
+                f"Training took {self._assumed:,} unlabelled source posts to support their rumour."
+            )
         if any(has_seen_events(corpus, self.corpora) for corpus in self.corpora):
             remarks.append(_SEEN_EVENTS)
         covid = pooled([corpus for corpus in self.corpora if corpus.name == COVID], "test")
         if covid and self.settings.tasks != "stance":
             readings = ThreadModel(folder, progress).answers(covid, progress)
-            record += tallies("held-out COVID threads like its training data", covid, readings)
+            record += tallies("COVID threads kept out of its training", covid, readings)
             remarks.append(_HELD_OUT_COVID)
         return {
             "results": [*folder.training["results"], *(unseen.results() if unseen else ())],

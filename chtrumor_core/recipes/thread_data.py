@@ -4,9 +4,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from chtrumor_core.cautions import debunking_words
 from chtrumor_core.conversations import find_threads
 from chtrumor_core.errors import InputError
-from chtrumor_core.posts import Post, Thread
+from chtrumor_core.posts import Post, Stance, Thread
 from chtrumor_core.progress import Progress
 from chtrumor_core.readers import ReadReport
 from chtrumor_core.recipes.corpus import Corpus, distinct, gather
@@ -52,6 +53,14 @@ def pooled(corpora: Sequence[Corpus], split: str) -> list[Thread]:
     for corpus in reversed(corpora):
         posts |= {post.id: post for post in distinct(corpus, getattr(corpus, split))}
     return [thread for thread in find_threads(posts.values()) if thread.is_labelled]
+
+
+def with_source_stance(thread: Thread) -> Thread:
+    """For training. Where a set labels only replies, the model would otherwise say anything of a source."""
+    source = thread.source
+    if source.stance or not any(reply.stance for reply in thread.replies) or debunking_words(source.text):
+        return thread
+    return Thread((replace(source, stance=Stance.SUPPORT), *thread.replies))
 
 
 def has_seen_events(corpus: Corpus, corpora: Sequence[Corpus]) -> bool:

@@ -34,7 +34,7 @@ class UnseenEvents:
         assert found
         return [
             {
-                "data": "Events",
+                "data": "New events",
                 "split": "left out",
                 "metric": metric,
                 "count": found.labelled,
@@ -47,7 +47,7 @@ class UnseenEvents:
         events = len({thread.source.topic for thread in self.threads})
         given = sum(reading.verdict is not None for reading in self.readings)
         return (
-            f"“Events left out” pools {self.folds} more trainings of the recipe, each without some of the "
+            f"“New events” pools {self.folds} more trainings of the recipe, each without some of the "
             f"{events} events, and read on those alone. The verdict's probabilities are calibrated on these "
             f"readings (temperature {self.temperature:g}), of which {given:,} in {len(self.readings):,} "
             "gave a verdict."

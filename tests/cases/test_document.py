@@ -109,6 +109,8 @@ def test_a_masked_file_names_no_account_id_link_or_exact_time():
         ("ann", "@иван и @zoë", "@user2 и @user3"),
         ("ann", "u/bob and /u/ann, you/me", "@user2 and @user1, you/me"),
         ("ann", "pic.twitter.com/a1 (https://e.org/bob). bob@e.org", "[link] ([link]). [address]"),
+        ("ann", "+1 (613) 555-0100, (613) 555-0100 or 6135550100", "[phone], [phone] or [phone]"),
+        ("ann", "2020-03-14 12:30, 1,200,000 cases", "2020-03-14 12:30, 1,200,000 cases"),
         ("ann", "meet @ 5, 3.5/10 and/or $20", "meet @ 5, 3.5/10 and/or $20"),
     ],
 )

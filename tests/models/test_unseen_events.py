@@ -17,7 +17,7 @@ from chtrumor_core.readers import ReadReport
 from chtrumor_core.recipes.request import TrainingRequest
 from chtrumor_core.recipes.seeds import run_recipe
 from chtrumor_core.recipes.thread import thread_recipe
-from chtrumor_core.recipes.thread_data import thread_corpora
+from chtrumor_core.recipes.thread_data import thread_corpora, with_source_stance
 from chtrumor_core.threads import baselines, events
 from chtrumor_core.threads.departures import WORDING, departures
 from chtrumor_core.threads.presets import PRESETS
@@ -59,7 +59,7 @@ def test_a_model_is_calibrated_and_reported_on_what_it_never_met(encoder_folder,
     assert sorted((every - topics).pop() for topics in taught) == sorted(every)
     assert not any(post in model.seen_posts() for post in test)
     verdicts = {(r["data"], r["count"]) for r in model.training["results"] if "Verdict" in r["metric"]}
-    assert verdicts == {("Events", 9 + 9 + 12), ("COVID-19 rumours", 3)}
+    assert verdicts == {("New events", 9 + 9 + 12), ("COVID-19 rumours", 3)}
     assert sum(tally["given"] for tally in model.training["track_record"]) == 30 + 3
     card = (model.path / "README.md").read_text(encoding="utf-8")
     assert track_record(model.training, Veracity.FALSE).partition(". On")[0] in card
@@ -76,6 +76,20 @@ def test_pheme_alone_holds_out_a_whole_event_and_hides_what_its_copies_lack():
     threads = find_threads([*corpus.train, *corpus.dev])
     assert len(threads) == 18
     assert all((reply.author, reply.parent_id) == (None, one.id) for one in threads for reply in one.replies)
+
+
+@pytest.mark.parametrize(
+    ("text", "label", "reply", "taught"),
+    [
+        ("Garlic cures it", None, Stance.DENY, Stance.SUPPORT),
+        ("Garlic cures it?", Stance.QUERY, Stance.DENY, Stance.QUERY),
+        ("Fact check: garlic", None, Stance.DENY, None),
+        ("Garlic cures it", None, None, None),
+    ],
+)
+def test_a_source_is_taken_to_support_only_where_its_replies_alone_are_labelled(text, label, reply, taught):
+    thread = Thread((Post(id="s", text=text, stance=label), Post(id="r", text="", stance=reply)))
+    assert with_source_stance(thread).source.stance is taught
 
 
 def test_a_model_that_learns_from_a_desk_keeps_its_parents_record_under_that_name():

@@ -48,6 +48,10 @@ def threads_panel(store: Store, stream: Stream, choices: Choices) -> None:
             _classification("stance", report.stance, "post", report.reply_stance)
         with veracity:
             _classification("veracity", report.veracity, "thread")
+            if report.veracity:
+                show_note(
+                    "Threads on a story that the model learned from flatter this, even if they are new."
+                )
             if report.without_verdict:
                 show_note(
                     f"The model gave no verdict on {counted(report.without_verdict, 'labelled thread')}, "

@@ -25,6 +25,7 @@ def show_leaving_out(store: Store, thread: Thread, reading: ThreadReading, model
     replies.sort(key=lambda one: -one.read.attention)
     # A selection is of rows, so it must not outlive the thread and the model that put them in this order.
     key = f"left-out-{Probe(ProbeKind.WITHOUT, thread, model_id).key}"
+    show_note("The stances here are the model's own, even where a reply has a label.")
     _shortcuts(replies, key)
     left_out = frozenset(replies[row].post.id for row in _chosen_rows(replies, key))
 

@@ -33,7 +33,7 @@ def model_verdict(opened: OpenThread) -> None:
 def reading_panel(reading: ThreadReading, model: ModelFolder) -> None:
     if reading.verdict:
         headline, why = f"Leans {reading.verdict}", ""
-        footing = f"Not a fact-check. {track_record(model.training, reading.verdict)}"
+        footing = f"Not a fact-check. {track_record(model.training, reading.verdict)} Chance is 1 in 3."
     else:
         headline, why = "No verdict", f"<div>{escape(_why_not(reading))}</div>"
         footing = "This is common. The figures are a rough reading, and not a fact-check."

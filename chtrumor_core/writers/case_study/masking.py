@@ -19,6 +19,7 @@ _MENTION = rf"(?:[@＠]|{_STARTS}/?u/)(?P<mention>{_NAME}|\w+)(?P<server>@{_HOST
 _PARTS = (
     rf"(?P<link>(?:(?:https?|at)://|{_STARTS}(?:www\.|did:(?:plc|web):|{_HOST}/))\S*[^\s.,;:!?)\]'\"”’…])",
     rf"(?P<email>(?<![\w.+\-])[A-Za-z0-9_.+\-]+@{_HOST})",
+    r"(?P<phone>(?<![\w.])(?:\+\d[\d ().\-]{7,16}\d|\(?\d{3,5}\)?[ .\-]?\d{3}[ .\-]\d{3,4}|\d{10})(?!\w))",
     _MENTION,
     rf"(?P<word>{_NAME})",
 )
@@ -80,6 +81,8 @@ class _Mask:
     def _replacement(self, found: re.Match[str]) -> str:
         if found["link"]:
             return "[link]"
+        if found["phone"]:
+            return "[phone]"
         if found["email"]:
             return self._alias(found[0]) if found[0].casefold() in self._accounts else "[address]"
         if found["mention"]:
