@@ -1,13 +1,14 @@
 """`chtrumor rank`."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from enum import StrEnum
 from typing import Annotated, BinaryIO
 
 import typer
 
 import chtrumor_core
+from chtrumor_core import cluster
+from chtrumor_core.cli.cluster import ImportableOption, RayOption, chosen_format, joined
 from chtrumor_core.cli.inputs import ModelOption, PathsArgument, announced_model, posts_in
 from chtrumor_core.cli.output import OutputOption, note, open_output, terminal_progress, warn
 from chtrumor_core.cli.reading import ColumnOption, DayFirstOption, EncodingOption, SheetOption, read_options
@@ -17,6 +18,7 @@ from chtrumor_core.metrics.wording import ranking_headline, trained_on_warning
 from chtrumor_core.models.folder import ModelKind
 from chtrumor_core.predictions import ScoredPost
 from chtrumor_core.writers import write_json_lines, write_table
+from chtrumor_core.writers.predictions import phrase_records, score_details, score_record
 from chtrumor_core.writers.runs import write_run
 
 _COLUMNS = ("rank", "id", "score", "text", "trained_on", "claim", "harm", "cant_judge")
@@ -27,26 +29,42 @@ class RankFormat(StrEnum):
     CSV = "csv"
     JSONL = "jsonl"
     CLEF = "clef"
+    PARQUET = "parquet"
 
 
 def rank(
     paths: PathsArgument,
     model: ModelOption = None,
-    format: Annotated[RankFormat, typer.Option(help="clef is a CheckThat! run file.")] = RankFormat.TABLE,
+    format: Annotated[
+        RankFormat | None,
+        typer.Option(help="By default a table, or jsonl with --ray. clef is a CheckThat! run file."),
+    ] = None,
     why: Annotated[bool, typer.Option("--why", help="Add the phrases that moved each score most.")] = False,
     output: OutputOption = None,
     column: ColumnOption = None,
     day_first: DayFirstOption = None,
     encoding: EncodingOption = None,
     sheet: SheetOption = None,
+    ray: RayOption = None,
+    importable: ImportableOption = False,
 ) -> None:
     """Rank posts by check-worthiness, best first."""
-    posts = posts_in(paths, read_options(column, day_first, encoding, sheet))
-    folder = announced_model(ModelKind.RANKER, model)
-    with open_output(output, paths) as out:
-        with terminal_progress() as progress:
-            ranked = chtrumor_core.rank(posts, model=folder.path, why=why, progress=progress)
-        _write(ranked, format, folder.id, why, out)
+    format = RankFormat(chosen_format(format, output, importable=importable, on_cluster=ray is not None))
+    importable = importable or format is RankFormat.PARQUET or (bool(ray) and format is RankFormat.JSONL)
+    why = why or importable  # the Queue shows the phrases
+    with joined(ray):
+        posts = posts_in(paths, read_options(column, day_first, encoding, sheet))
+        folder = announced_model(ModelKind.RANKER, model)
+        with open_output(output, paths) as out:
+            with terminal_progress() as progress:
+                if ray:
+                    ranked = cluster.rank(posts, folder, progress, why=why)
+                else:
+                    ranked = chtrumor_core.rank(posts, model=folder.path, why=why, progress=progress)
+            if importable:
+                _write_importable(ranked, format, folder.id, out)
+            else:
+                _write(ranked, format, folder.id, why, out)
     report = scored_report(ranked, interval=False)
     if report.labelled:
         note(ranking_headline(report))
@@ -54,9 +72,21 @@ def rank(
         warn(trained_on_warning(report.trained_on, report.labelled, "labelled posts"))
 
 
+def _write_importable(ranked: Sequence[ScoredPost], format: RankFormat, model_id: str, out: BinaryIO) -> None:
+    records = (score_record(one, model_id) for one in ranked)
+    if format is RankFormat.PARQUET:
+        from chtrumor_core.writers.parquet import SCORES, write_parquet
+
+        write_parquet(records, SCORES, out)
+    else:
+        write_json_lines(records, out)
+
+
 def _write(ranked: Sequence[ScoredPost], format: RankFormat, model_id: str, why: bool, out: BinaryIO) -> None:
     if format is RankFormat.JSONL:
-        write_json_lines((_record(one) | ({"phrases": _phrases(one)} if why else {}) for one in ranked), out)
+        write_json_lines(
+            (_record(one) | ({"phrases": phrase_records(one)} if why else {}) for one in ranked), out
+        )
     elif format is RankFormat.CSV:
         rows = (
             {
@@ -82,8 +112,7 @@ def _write(ranked: Sequence[ScoredPost], format: RankFormat, model_id: str, why:
 
 
 def _record(one: ScoredPost) -> dict[str, object]:
-    details = {name: getattr(one, name) for name in ("trained_on", "claim", "harm", "cant_judge")}
-    return {"id": one.post.id, "score": one.score, "text": one.post.text, **details}
+    return {"id": one.post.id, "score": one.score, "text": one.post.text, **score_details(one)}
 
 
 def _cell(value: object) -> str:
@@ -94,10 +123,6 @@ def _cell(value: object) -> str:
 
 def _marks(one: ScoredPost) -> str:
     return "*" * one.trained_on + "?" * bool(one.cant_judge)
-
-
-def _phrases(one: ScoredPost) -> list[dict[str, object]]:
-    return [{"text": one.post.text[phrase.start : phrase.end], **asdict(phrase)} for phrase in one.phrases]
 
 
 def _marked(one: ScoredPost) -> str:

@@ -1,5 +1,6 @@
 """`chtrumor thread`."""
 
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from enum import StrEnum
 from typing import Annotated, BinaryIO
@@ -7,7 +8,9 @@ from typing import Annotated, BinaryIO
 import typer
 
 import chtrumor_core
+from chtrumor_core import cluster
 from chtrumor_core.cautions import cautions
+from chtrumor_core.cli.cluster import ImportableOption, RayOption, chosen_format, joined
 from chtrumor_core.cli.inputs import ModelOption, PathsArgument, announced_model, posts_in
 from chtrumor_core.cli.output import OutputOption, note, open_output, terminal_progress, warn
 from chtrumor_core.cli.reading import ColumnOption, DayFirstOption, EncodingOption, SheetOption, read_options
@@ -18,6 +21,7 @@ from chtrumor_core.models.track_record import track_record
 from chtrumor_core.posts import Thread, Veracity
 from chtrumor_core.predictions import ThreadReading
 from chtrumor_core.writers import write_json_lines
+from chtrumor_core.writers.predictions import reading_record
 
 _DEEPEST_INDENT = 4
 
@@ -25,34 +29,37 @@ _DEEPEST_INDENT = 4
 class ThreadFormat(StrEnum):
     TABLE = "table"
     JSONL = "jsonl"
+    PARQUET = "parquet"
 
 
 def thread(
     paths: PathsArgument,
     model: ModelOption = None,
-    format: Annotated[ThreadFormat, typer.Option(help="jsonl is a line per thread.")] = ThreadFormat.TABLE,
+    format: Annotated[
+        ThreadFormat | None, typer.Option(help="By default a table, or with --ray jsonl: a line per thread.")
+    ] = None,
     output: OutputOption = None,
     column: ColumnOption = None,
     day_first: DayFirstOption = None,
     encoding: EncodingOption = None,
     sheet: SheetOption = None,
+    ray: RayOption = None,
+    importable: ImportableOption = False,
 ) -> None:
     """Give each post's stance and attention, and each thread's verdict."""
-    posts = posts_in(paths, read_options(column, day_first, encoding, sheet))
-    threads = find_threads(posts)
-    if not any(one.replies for one in threads):
-        warn("No post here has replies, so none gets a verdict. Replies need a parent_id or conversation_id.")
-    if headless := sum(is_reply(one.source) for one in threads):
-        warn(f"Threads whose source post is missing, so that a reply stands in for it: {headless:,}.")
-    folder = announced_model(ModelKind.THREAD, model)
-    with open_output(output, paths) as out:
-        with terminal_progress() as progress:
-            readings = chtrumor_core.read_threads(posts, model=folder.path, progress=progress)
-        if format is ThreadFormat.JSONL:
-            write_json_lines(map(asdict, readings), out)
-        else:
-            for one, reading in zip(threads, readings, strict=True):
-                _write_table(one, reading, out)
+    format = ThreadFormat(chosen_format(format, output, importable=importable, on_cluster=ray is not None))
+    with joined(ray):
+        posts = posts_in(paths, read_options(column, day_first, encoding, sheet))
+        threads = find_threads(posts)
+        _warn_of_gaps(threads)
+        folder = announced_model(ModelKind.THREAD, model)
+        with open_output(output, paths) as out:
+            with terminal_progress() as progress:
+                if ray:
+                    readings = cluster.read_threads(threads, folder, progress)
+                else:
+                    readings = chtrumor_core.read_threads(posts, model=folder.path, progress=progress)
+            _write(zip(threads, readings, strict=True), format, folder.id, importable or bool(ray), out)
     given = {reading.verdict for reading in readings}
     if records := dict.fromkeys(track_record(folder.training, one) for one in Veracity if one in given):
         note("\n".join(["A verdict is a reading of the replies, not a fact-check.", *records]))
@@ -60,6 +67,33 @@ def thread(
         if reading.left_out:
             name = printable(reading.id)
             warn(f"Thread {name} is too long: its last {reading.left_out:,} replies were left out.")
+
+
+def _warn_of_gaps(threads: Sequence[Thread]) -> None:
+    if not any(one.replies for one in threads):
+        warn("No post here has replies, so none gets a verdict. Replies need a parent_id or conversation_id.")
+    if headless := sum(is_reply(one.source) for one in threads):
+        warn(f"Threads whose source post is missing, so that a reply stands in for it: {headless:,}.")
+
+
+def _write(
+    read: Iterable[tuple[Thread, ThreadReading]],
+    format: ThreadFormat,
+    model_id: str,
+    importable: bool,
+    out: BinaryIO,
+) -> None:
+    if format is ThreadFormat.TABLE:
+        for one, reading in read:
+            _write_table(one, reading, out)
+    elif format is ThreadFormat.PARQUET:
+        from chtrumor_core.writers.parquet import READINGS, write_parquet
+
+        write_parquet((reading_record(*pair, model_id) for pair in read), READINGS, out)
+    elif importable:
+        write_json_lines((reading_record(*pair, model_id) for pair in read), out)
+    else:
+        write_json_lines((asdict(reading) for _, reading in read), out)
 
 
 def _write_table(thread: Thread, reading: ThreadReading, out: BinaryIO) -> None:

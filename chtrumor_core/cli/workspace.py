@@ -70,7 +70,7 @@ def import_(
     encoding: EncodingOption = None,
     sheet: SheetOption = None,
 ) -> None:
-    """Store posts in the workspace. The dashboard's worker scores them."""
+    """Store posts in the workspace. The dashboard's worker scores those that come without predictions."""
     from chtrumor_core.desk import importing
     from chtrumor_core.store import Store
 

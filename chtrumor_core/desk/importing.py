@@ -11,9 +11,11 @@ from chtrumor_core import datasets
 from chtrumor_core.datasets.catalog import named
 from chtrumor_core.desk.access import Right, needs
 from chtrumor_core.desk.archives import import_sample_fact_checks
+from chtrumor_core.desk.carried_predictions import CarriedPredictions
 from chtrumor_core.desk.local_ids import EditedRows, numbering_for
 from chtrumor_core.desk.streams import MAX_NAME_LENGTH, tidy_name
 from chtrumor_core.labels import Annotation, Origin, answers_in
+from chtrumor_core.models.folder import ModelKind
 from chtrumor_core.paths import SAMPLE
 from chtrumor_core.posts import Post, Question
 from chtrumor_core.progress import Progress, silent
@@ -39,12 +41,19 @@ class ImportReport:
     labels: int = 0  # new or changed
     reading: ReadReport = field(default_factory=ReadReport)
     context: int = 0  # parents known only from inside their replies: neither added nor already there
+    scores: int = 0  # that came in the files, from the ranker in use
+    readings: int = 0  # likewise, of threads
 
     def summary(self) -> str:
         counts = f"{self.added:,} added, {self.already_there:,} already there"
         labels = f", {self.labels:,} gold label{'s' * (self.labels > 1)}" if self.labels else ""
         context = f", {self.context:,} more kept as context for replies" if self.context else ""
-        return f"{self.stream}: {counts}, {self.reading.rejected_count:,} rejected{labels}{context}."
+        carried = "".join(
+            f", {count:,} {name}{'s' * (count > 1)}"
+            for count, name in ((self.scores, "score"), (self.readings, "thread reading"))
+            if count
+        )
+        return f"{self.stream}: {counts}, {self.reading.rejected_count:,} rejected{labels}{carried}{context}."
 
 
 def stream_name_for(path: Path) -> str:
@@ -63,8 +72,14 @@ def import_files(
 ) -> ImportReport:
     report = ImportReport(stream_name_for(paths[0]) if stream is None else stream)
     progress(f"Reading {paths[0].name}", 0, None)
-    posts = read_posts(paths, options=options, report=report.reading)
-    return import_posts(store, posts, report, paths[0].resolve().name, progress)
+    carried = CarriedPredictions()
+    posts = read_posts(paths, options=options, report=report.reading, on_prediction=carried.add)
+    import_posts(store, posts, report, paths[0].resolve().name, progress, carried)
+    carried.save_rest(store)
+    report.scores, report.readings = carried.kept[ModelKind.RANKER], carried.kept[ModelKind.THREAD]
+    for warning in carried.warnings():
+        report.reading.warn(warning)
+    return report
 
 
 @needs(Right.IMPORT)
@@ -87,7 +102,12 @@ def import_dataset(
 
 
 def import_posts(
-    store: Store, posts: Iterable[Post], report: ImportReport, labelled_by: str, progress: Progress = silent
+    store: Store,
+    posts: Iterable[Post],
+    report: ImportReport,
+    labelled_by: str,
+    progress: Progress = silent,
+    carried: CarriedPredictions | None = None,
 ) -> ImportReport:
     """Fills in `report`, which names the stream. `labelled_by` is credited with the posts' gold labels."""
     report.stream = tidy_name(report.stream, "stream")
@@ -101,6 +121,8 @@ def import_posts(
             batch = each_once(edited.apply(connection, batch))
             added, relinked = save_posts(connection, batch, stream.id)
             report.labels += _save_gold_labels(connection, batch, stream.id, labelled_by)
+            if carried:
+                carried.save_for(connection, batch)
         resume_at = time.monotonic() + _SECONDS_BETWEEN_TRANSACTIONS
         # A batch reads again the whole of each thread that it joins, so huge threads need fewer batches.
         size = max(_POSTS_PER_TRANSACTION, relinked // 3)

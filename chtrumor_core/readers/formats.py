@@ -9,9 +9,11 @@ from chtrumor_core.readers.decoding import find_encoding, open_text
 from chtrumor_core.readers.entries import ZIP_MAGIC, Entry
 from chtrumor_core.readers.errors import ids_only
 from chtrumor_core.readers.json_records import JsonReader
-from chtrumor_core.readers.json_stream import is_json
+from chtrumor_core.readers.json_stream import JsonStream, is_json
 from chtrumor_core.readers.options import ReadOptions
+from chtrumor_core.readers.parquet import parquet_records
 from chtrumor_core.readers.plain_text import listed_ids, read_lines
+from chtrumor_core.readers.predictions import OnPrediction
 from chtrumor_core.readers.report import FileLog
 from chtrumor_core.readers.tables.delimited import bounded_lines
 from chtrumor_core.readers.tables.layout import Table, text_table
@@ -53,14 +55,15 @@ class PostsFile:
     def is_plain_text(self) -> bool:
         return not (self.table or self.is_json)
 
-    def posts(self, on_parent: Callable[[Post], None]) -> Iterator[Post]:
+    def posts(self, on_parent: Callable[[Post], None], on_prediction: OnPrediction | None) -> Iterator[Post]:
         """`on_parent` gets the posts that came only inside a reply's record."""
         if self.table:
             yield from read_table(self.table, self._options, self.log)
             return
         with open_text(self.entry, self._encoding) as text:
             if self.is_json:
-                yield from JsonReader(self._options, self.log, on_parent).read(text)
+                reader = JsonReader(self._options, self.log, on_parent, on_prediction)
+                yield from reader.read(JsonStream(text, self.log))
             elif ids := listed_ids(bounded_lines(text, self.entry.name)):
                 raise ids_only(self.entry.name, ids)
             else:
@@ -68,3 +71,13 @@ class PostsFile:
                     self.log.warn("no header or JSON was found, so each line was read as a post.")
                 text.seek(0)
                 yield from read_lines(bounded_lines(text, self.entry.name), self.log)
+
+
+class ParquetPostsFile(PostsFile):
+    def __init__(self, entry: Entry, options: ReadOptions, log: FileLog) -> None:
+        self.entry, self.log, self._options = entry, log, options
+        self.table, self.is_json = None, True
+
+    def posts(self, on_parent: Callable[[Post], None], on_prediction: OnPrediction | None) -> Iterator[Post]:
+        reader = JsonReader(self._options, self.log, on_parent, on_prediction)
+        return reader.read(parquet_records(self.entry, self.log))

@@ -1,18 +1,17 @@
 """JSON records of any known shape, and the wrappers around them, to posts."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from typing import TextIO
 
 from chtrumor_core.posts import Post, Question
 from chtrumor_core.readers.errors import ColumnsError, RecordError, ids_only
 from chtrumor_core.readers.ids import parse_id, tweet_time
 from chtrumor_core.readers.json_shapes import flat_cells, frame_records, holds_records, is_v2, platform_reader
-from chtrumor_core.readers.json_stream import JsonStream
 from chtrumor_core.readers.options import ReadOptions
 from chtrumor_core.readers.own_records import post_from_own_record
 from chtrumor_core.readers.platforms import bluesky
 from chtrumor_core.readers.platforms.x_v2 import XPage
+from chtrumor_core.readers.predictions import OnPrediction, reading_in, score_in
 from chtrumor_core.readers.report import FileLog
 from chtrumor_core.readers.tables.columns import guess_columns, known_field, no_text_column
 from chtrumor_core.readers.tables.rows import ContentIds, RowReader
@@ -43,16 +42,23 @@ _KEPT_SHAPES = 256
 
 
 class JsonReader:
-    def __init__(self, options: ReadOptions, log: FileLog, on_parent: Callable[[Post], None]) -> None:
+    def __init__(
+        self,
+        options: ReadOptions,
+        log: FileLog,
+        on_parent: Callable[[Post], None],
+        on_prediction: OnPrediction | None = None,
+    ) -> None:
+        self._on_prediction = on_prediction
         self._options, self._log, self._on_parent = options, log, on_parent
         self._content_ids = ContentIds(log)
         self._row_readers: dict[tuple[str, ...], RowReader] = {}
         self._bare_ids: list[str] = []
         self._refusal: ColumnsError | None = None
 
-    def read(self, text: TextIO) -> Iterator[Post]:
+    def read(self, values: Iterable[object]) -> Iterator[Post]:
         has_posts = False
-        for value in JsonStream(text, self._log):
+        for value in values:
             for post in self._posts(value, 0):
                 has_posts = True
                 yield post
@@ -73,7 +79,14 @@ class JsonReader:
             self._log.reject(str(error))
 
     def _record(self, record: Record, depth: int) -> Iterator[Post]:
-        if post := self._single(record):
+        if "thread_hash" in record and isinstance(record.get("thread_posts"), list):
+            posts = [post for one in record["thread_posts"] for post in self._posts(one, depth + 1)]
+            if self._on_prediction and (reading := reading_in(record, posts, self._log)):
+                self._on_prediction(reading)
+            yield from posts
+        elif post := self._single(record):
+            if self._on_prediction and (score := score_in(record, post, self._log)):
+                self._on_prediction(score)
             yield post
             for reply in records(dig(record, "data.replies")):  # Reddit nests them
                 yield from self._posts(reply, depth + 1)

@@ -10,9 +10,11 @@ from chtrumor_core.readers import limits
 from chtrumor_core.readers.account_archive import AccountArchive
 from chtrumor_core.readers.entries import Entry, unpacking
 from chtrumor_core.readers.errors import LimitError
-from chtrumor_core.readers.formats import PostsFile
+from chtrumor_core.readers.formats import ParquetPostsFile, PostsFile
 from chtrumor_core.readers.label_files import Labels
 from chtrumor_core.readers.options import ReadOptions
+from chtrumor_core.readers.parquet import is_parquet
+from chtrumor_core.readers.predictions import OnPrediction
 from chtrumor_core.readers.repeats import Repeats
 from chtrumor_core.readers.report import FileLog, ReadReport
 from chtrumor_core.readers.thread_folders import read_threads, split_off_threads
@@ -30,20 +32,25 @@ _WAITING_PARENTS = 50_000
 
 
 def read_posts(
-    paths: Path | Sequence[Path], *, options: ReadOptions | None = None, report: ReadReport | None = None
+    paths: Path | Sequence[Path],
+    *,
+    options: ReadOptions | None = None,
+    report: ReadReport | None = None,
+    on_prediction: OnPrediction | None = None,
 ) -> Iterator[Post]:
     """The posts in files, folders and archives, in file order and each id once.
 
     A bad row costs only itself, and is listed in `report`. A path without posts raises InputError, as the
-    posts are iterated.
+    posts are iterated. `on_prediction` gets the scores and readings in the files, each before its posts.
     """
     listed = [Path(path) for path in ([paths] if isinstance(paths, Path | str) else paths)]
-    return _Read(options or ReadOptions(), ReadReport() if report is None else report).posts(listed)
+    report = ReadReport() if report is None else report
+    return _Read(options or ReadOptions(), report, on_prediction).posts(listed)
 
 
 class _Read:
-    def __init__(self, options: ReadOptions, report: ReadReport) -> None:
-        self._options, self._report = options, report
+    def __init__(self, options: ReadOptions, report: ReadReport, on_prediction: OnPrediction | None) -> None:
+        self._options, self._report, self._on_prediction = options, report, on_prediction
         self._labels, self._account = Labels(), AccountArchive()
         self._parents: dict[str, Post] = {}
         self._skipped: list[InputError] = []
@@ -96,7 +103,8 @@ class _Read:
             entries, key=lambda entry: (first_places[_stem(entry)], not _TABLE_NAME.search(entry.name))
         ):
             try:
-                file = PostsFile(entry, self._options, FileLog(entry.name, self._report))
+                kind = ParquetPostsFile if is_parquet(entry) else PostsFile
+                file = kind(entry, self._options, FileLog(entry.name, self._report))
             except InputError as error:
                 self._skip(error, is_named=entry in named)
                 continue
@@ -123,7 +131,7 @@ class _Read:
 
     def _checked_posts(self, file: PostsFile, repeats: Repeats) -> Iterator[Post]:
         has_posts, rejected = False, len(self._report.rejected)
-        for post in file.posts(self._keep_parent):
+        for post in file.posts(self._keep_parent, self._on_prediction):
             has_posts = True
             yield self._account.apply(post, file.entry) if self._account and file.is_json else post
             if len(self._parents) > _WAITING_PARENTS:

@@ -23,17 +23,18 @@ def scored_by(model_id: str) -> ColumnElement[bool]:
     return and_(scores.c.post_id == posts.c.id, scores.c.model_id == model_id)
 
 
-def save_scores(connection: Connection, model_id: str, scored: Sequence[ScoredPost]) -> None:
+def save_scores(
+    connection: Connection, model_id: str, scored: Sequence[ScoredPost], *, in_use: bool = True
+) -> set[tuple[str, str]]:
+    """Returns the ids and texts that now have a score. Unless the model is `in_use`, they stay queued."""
     # A post may have been deleted or rewritten while the model ran.
     now = posts_by_id(connection, (one.post.id for one in scored))
-    rows = [
-        {"model_id": model_id, "post_id": one.post.id, **_score_cells(one)}
-        for one in scored
-        if one.post.id in now and now[one.post.id].text == one.post.text
-    ]
+    fresh = [one for one in scored if one.post.id in now and now[one.post.id].text == one.post.text]
+    rows = [{"model_id": model_id, "post_id": one.post.id, **_score_cells(one)} for one in fresh]
     insert_new(connection, scores, rows)
-    for ids in in_chunks(str(row["post_id"]) for row in rows):
+    for ids in in_chunks(one.post.id for one in fresh) if in_use else ():
         connection.execute(update(posts).where(posts.c.id.in_(ids)).values(unscored=False))
+    return {(one.post.id, one.post.text) for one in fresh}
 
 
 def scores_of(
@@ -77,7 +78,10 @@ def read_by(model_id: str) -> ColumnElement[bool]:
     )
 
 
-def save_reading(connection: Connection, model_id: str, thread: Thread, reading: ThreadReading) -> None:
+def save_reading(
+    connection: Connection, model_id: str, thread: Thread, reading: ThreadReading, *, in_use: bool = True
+) -> None:
+    """Unless the model is `in_use`, the thread stays queued."""
     if posts_by_id(connection, [thread.id]):
         row = {"thread_id": thread.id, "model_id": model_id, "fingerprint": thread.fingerprint()}
         upsert(connection, readings, [row | {"reading": asdict(reading)}])
@@ -85,7 +89,8 @@ def save_reading(connection: Connection, model_id: str, thread: Thread, reading:
         unchanged = update(threads).where(
             threads.c.id == thread.id, threads.c.fingerprint == row["fingerprint"]
         )
-        connection.execute(unchanged.values(unread=False, wanted_at=None))
+        if in_use:
+            connection.execute(unchanged.values(unread=False, wanted_at=None))
 
 
 def readings_of(connection: Connection, model_id: str, source_ids: Iterable[str]) -> dict[str, ThreadReading]:
