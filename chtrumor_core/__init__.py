@@ -3,6 +3,8 @@
 The names in `__all__` are the public API (docs/commands.md). Every submodule is internal.
 """
 
+import os
+
 from chtrumor_core.api import (
     evaluate_ranker,
     evaluate_threads,
@@ -15,6 +17,9 @@ from chtrumor_core.api import (
 from chtrumor_core.errors import ChtrumorError
 from chtrumor_core.factchecks.records import FactCheck
 from chtrumor_core.posts import Post, Stance, Veracity
+
+# ONNX Runtime reports to its maker unless this is set before it loads; its own switch doesn't stop it.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 __all__ = [
     "ChtrumorError",

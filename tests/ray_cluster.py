@@ -32,7 +32,6 @@ class LoopbackCluster:
         self.environment = {
             "RAY_AUTH_MODE": "token",
             "RAY_AUTH_TOKEN": secrets.token_hex(16),
-            "ORT_DISABLE_TELEMETRY": "1",
         }
         self.address = None
         self.nodes = {}

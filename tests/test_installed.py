@@ -41,3 +41,10 @@ def test_the_wheel_works_away_from_the_checkout(tmp_path):
     assert len({json.loads(line)["score"] for line in ranked}) == 5
     assert "304 added" in python("-m", "chtrumor_core", "import", "--sample")
     assert python("-c", DASHBOARD).strip() == str(installed)
+
+
+def test_onnx_runtime_is_told_to_report_nothing_before_it_loads():
+    check = """import os, sys, chtrumor_core
+print(os.environ["ORT_DISABLE_TELEMETRY"], "onnxruntime" in sys.modules)"""
+    environment = {name: value for name, value in os.environ.items() if not name.startswith("ORT_")}
+    assert subprocess.check_output([sys.executable, "-c", check], env=environment).split() == [b"1", b"False"]

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from typing import BinaryIO
 
+from chtrumor_core.cli.inputs import warn_of_missing_sources
 from chtrumor_core.cli.output import note, terminal_progress, warn
 from chtrumor_core.cli.tables import printable, write_json, write_text_table
 from chtrumor_core.conversations import labelled_threads
 from chtrumor_core.errors import InputError
+from chtrumor_core.metrics.significance import FEWEST_TO_TEST
 from chtrumor_core.metrics.threads import (
     ThreadReport,
     compare_guesses,
@@ -27,12 +29,15 @@ def evaluate_threads(
 ) -> None:
     """Each model after the first is tested against it."""
     threads = labelled_threads(posts)
+    warn_of_missing_sources(threads)
     if unseen:
         seen, total = [model.seen_posts() for model in models], len(threads)
         threads = [thread for thread in threads if not any(thread.source in one for one in seen)]
         if not threads:
             raise InputError(f"All {total:,} labelled threads were seen in training. Evaluate on others.")
         note(f"Left out {total - len(threads):,} of {total:,} labelled threads, as seen in training.")
+    if len(threads) < FEWEST_TO_TEST:
+        warn(f"With under {FEWEST_TO_TEST} labelled threads, these figures and their intervals say little.")
     from chtrumor_core.threads.model import ThreadModel
 
     with terminal_progress() as progress:

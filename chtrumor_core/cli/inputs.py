@@ -6,11 +6,12 @@ from typing import Annotated
 
 import typer
 
-from chtrumor_core.cli.output import note
+from chtrumor_core.cli.output import note, warn
 from chtrumor_core.cli.reading import print_report
+from chtrumor_core.conversations import is_reply
 from chtrumor_core.models.folder import ModelFolder, ModelKind
 from chtrumor_core.models.library import find_model
-from chtrumor_core.posts import Post
+from chtrumor_core.posts import Post, Thread
 from chtrumor_core.readers import ReadOptions, ReadReport, read_posts
 
 PathsArgument = Annotated[
@@ -28,6 +29,11 @@ def posts_in(paths: Sequence[Path], options: ReadOptions) -> list[Post]:
     if any(post.invented for post in posts):
         note("These posts are invented, and their labels are model-labelled.")
     return posts
+
+
+def warn_of_missing_sources(threads: Sequence[Thread]) -> None:
+    if headless := sum(is_reply(one.source) for one in threads):
+        warn(f"Threads whose source post is missing, so that a reply stands in for it: {headless:,}.")
 
 
 def announced_model(kind: ModelKind, name_or_folder: str | None) -> ModelFolder:

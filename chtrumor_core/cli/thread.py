@@ -11,7 +11,13 @@ import chtrumor_core
 from chtrumor_core import cluster
 from chtrumor_core.cautions import cautions
 from chtrumor_core.cli.cluster import ImportableOption, RayOption, chosen_format, joined
-from chtrumor_core.cli.inputs import ModelOption, PathsArgument, announced_model, posts_in
+from chtrumor_core.cli.inputs import (
+    ModelOption,
+    PathsArgument,
+    announced_model,
+    posts_in,
+    warn_of_missing_sources,
+)
 from chtrumor_core.cli.output import OutputOption, note, open_output, terminal_progress, warn
 from chtrumor_core.cli.reading import ColumnOption, DayFirstOption, EncodingOption, SheetOption, read_options
 from chtrumor_core.cli.tables import printable, write_text_table
@@ -72,8 +78,7 @@ def thread(
 def _warn_of_gaps(threads: Sequence[Thread]) -> None:
     if not any(one.replies for one in threads):
         warn("No post here has replies, so none gets a verdict. Replies need a parent_id or conversation_id.")
-    if headless := sum(is_reply(one.source) for one in threads):
-        warn(f"Threads whose source post is missing, so that a reply stands in for it: {headless:,}.")
+    warn_of_missing_sources(threads)
 
 
 def _write(
@@ -101,6 +106,8 @@ def _write_table(thread: Thread, reading: ThreadReading, out: BinaryIO) -> None:
     verdict = f"leans {reading.verdict}" if reading.verdict else f"{reading.abstention}, so no verdict"
     seen = " [the model was trained or tuned on this thread]" if reading.trained_on else ""
     out.write(f"Thread {printable(thread.id)}: {verdict} ({odds}){seen}\n".encode())
+    if is_reply(thread.source):
+        out.write(b"Caution: The source post is missing, so the first reply stands in for it.\n")
     for caution in cautions(thread, reading):
         out.write(f"Caution: {printable(caution.message)}\n".encode())
     read = {post.id: post for post in reading.posts}

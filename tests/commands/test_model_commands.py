@@ -81,7 +81,7 @@ def test_thread_as_json_lines(chtrumor, tmp_path):
     assert first["verdict"] == max(first["veracity"], key=first["veracity"].get)
     assert lone["verdict"] is None
     for thread in found:
-        assert set(thread) == {"id", "veracity", "verdict", "posts", "left_out", "trained_on"}
+        assert set(thread) == {"id", "veracity", "verdict", "posts", "left_out", "trained_on", "abstention"}
         assert list(thread["veracity"]) == ["true", "false", "unverified"]
         assert sum(thread["veracity"].values()) == pytest.approx(1)
         assert sum(post["attention"] for post in thread["posts"]) == pytest.approx(1)
@@ -104,7 +104,10 @@ def test_thread_says_when_replies_or_sources_are_missing(chtrumor, tweets, tmp_p
     assert "warning: No post here has replies" in run.err
     assert run.out.count("no replies, so no verdict") == 12
     headless = write_posts(tmp_path / "p.jsonl", thread_posts(1)[1:])
-    assert "source post is missing" in chtrumor("thread", headless).err
+    assert "source post is missing" in chtrumor("evaluate", "thread", headless).err
+    run = chtrumor("thread", headless)
+    assert "source post is missing" in run.err
+    assert "Caution: The source post is missing" in run.out
 
 
 def test_evaluate_ranker(chtrumor, tweets, models, tmp_path):

@@ -74,7 +74,7 @@ def _claim_field(store: Store, source: Post, state: ClaimState) -> None:
         on_change=save,
         help=f"{_CLAIM_HINT} {locked or ''}",
         disabled=bool(locked),
-        height=112,
+        height=132,
     )
     if key in failures:
         show_message("error", failures[key])
