@@ -1,5 +1,6 @@
 """What runs on a node. Each process there loads a model once, and keeps it for its next task."""
 
+import os
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache
@@ -26,6 +27,8 @@ class WantedModel(NamedTuple):
 
     def find(self) -> ModelFolder:
         """At the same path, or among this node's models under any name."""
+        # Ray hides no GPU from a task, and every core's process would load the model onto the first.
+        os.environ["CUDA_VISIBLE_DEVICES"] = ""
         places: list[Path | str] = [self.path, *model_names(self.kind)]
         for place in places:
             with suppress(ModelError):

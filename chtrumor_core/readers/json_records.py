@@ -85,9 +85,7 @@ class JsonReader:
                 self._on_prediction(reading)
             yield from posts
         elif post := self._single(record):
-            if self._on_prediction and (score := score_in(record, post, self._log)):
-                self._on_prediction(score)
-            yield post
+            yield self._with_score(post, record)
             for reply in records(dig(record, "data.replies")):  # Reddit nests them
                 yield from self._posts(reply, depth + 1)
         elif rows := frame_records(record):
@@ -103,7 +101,7 @@ class JsonReader:
             if dig(record, "reply.parent.record.text"):
                 self._on_parent(replace(bluesky.post_from_bluesky(dig(record, "reply.parent")), context=True))
         elif any(key in record for key in ("text", "full_text", "content")):
-            yield self._flat(record)
+            yield self._with_score(self._flat(record), record)
         elif inside := [record[key] for key in _CONTAINERS if holds_records(record.get(key))]:
             for item in (
                 item for value in inside for item in (value if isinstance(value, list) else [value])
@@ -115,6 +113,11 @@ class JsonReader:
             )
         elif not _NOTICES.intersection(record) or "text" in map(known_field, record):
             yield self._flat(record)
+
+    def _with_score(self, post: Post, record: Record) -> Post:
+        if self._on_prediction and (score := score_in(record, post, self._log)):
+            self._on_prediction(score)
+        return post
 
     def _single(self, record: Record) -> Post | None:
         """The post, if the record is exactly one in a known shape."""

@@ -38,7 +38,8 @@ def parquet_records(entry: Entry, log: FileLog) -> Iterator[object]:
                     yield record
     except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
         raise InputError(
-            f"{entry.name} is a damaged or incomplete Parquet file. Copy or download it again."
+            f"{entry.name} is a damaged or incomplete Parquet file, or holds an impossible date. "
+            "Copy it again, or save it as JSON lines."
         ) from error
 
 

@@ -12,7 +12,7 @@ from chtrumor_core.readers.report import FileLog
 from chtrumor_core.readers.values import Record
 from chtrumor_core.writers.predictions import text_hash
 
-_FAULTS = (KeyError, TypeError, ValueError, AttributeError, OverflowError)
+_FAULTS = (LookupError, TypeError, ValueError, AttributeError, OverflowError)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,7 +32,7 @@ OnPrediction = Callable[[CarriedScore | CarriedReading], None]
 
 
 def score_in(record: Record, post: Post, log: FileLog) -> CarriedScore | None:
-    if record.get("text_hash") is None:
+    if "text_hash" not in record or "model_id" not in record:
         return None
     if record["text_hash"] != text_hash(post.text):
         log.note("scores of texts that were edited afterwards were left out", post.id)
@@ -69,6 +69,8 @@ def reading_in(record: Record, posts: Sequence[Post], log: FileLog) -> CarriedRe
         _check({one.parent_id for one in reading.posts} <= {None, *ids})
         _check((reading.verdict is None) != (reading.abstention is None))
         _check_distribution(reading.veracity, len(Veracity))
+        is_grounded = reading.verdict == reading.likeliest_veracity and len(reading.posts) > 1
+        _check(reading.verdict is None or is_grounded)
         _check_distribution({one.id: one.attention for one in reading.posts}, len(reading.posts))
         for one in reading.posts:
             _check_distribution(one.stance, len(Stance))

@@ -98,7 +98,7 @@ class _Read:
     def _files(self, entries: list[Entry], named: set[Entry], *, has_threads: bool) -> Iterator[PostsFile]:
         """In order, but a table comes before the JSON of the same name, so that its texts are kept."""
         first_places = {_stem(entry): place for place, entry in reversed(list(enumerate(entries)))}
-        plain, has_others = [], has_threads
+        plain, parquet, has_others = [], [], has_threads
         for entry in sorted(
             entries, key=lambda entry: (first_places[_stem(entry)], not _TABLE_NAME.search(entry.name))
         ):
@@ -110,6 +110,8 @@ class _Read:
                 continue
             if file.is_plain_text and entry not in named:
                 plain.append(file)
+            elif isinstance(file, ParquetPostsFile) and entry not in named:
+                parquet.append(file)
             else:
                 has_others = has_others or entry not in named
                 yield file
@@ -118,6 +120,11 @@ class _Read:
                 file.log.warn(
                     "skipped, as plain text beside tables or JSON is usually notes. Name it to read it."
                 )
+            else:
+                yield file
+        for file in parquet:
+            if has_others or plain:
+                file.log.warn("skipped, as Parquet beside other files is often a copy. Name it to read it.")
             else:
                 yield file
 

@@ -220,3 +220,29 @@ def test_parquet_that_is_cut_short_or_unpacks_too_far_is_refused(tmp_path, monke
     path.write_bytes(path.read_bytes()[:-20])
     with pytest.raises(chtrumor_core.ChtrumorError, match="damaged or incomplete Parquet"):
         chtrumor_core.read_posts(path)
+
+
+@pytest.mark.parametrize("name", ["posts.txt", "posts.csv"])
+def test_parquet_in_a_folder_is_read_only_where_there_is_nothing_else(name, tmp_path):
+    folder = tmp_path / "data"
+    folder.mkdir()
+    pandas.DataFrame({"text": ["From the copy"]}).to_parquet(folder / "posts.parquet")
+    assert [post.text for post in chtrumor_core.read_posts(folder)] == ["From the copy"]
+    (folder / name).write_text("text\n" * name.endswith("csv") + "The bridge is shut\n")
+    with pytest.warns(UserWarning, match="Name it to read it"):
+        assert [post.text for post in chtrumor_core.read_posts(folder)] == ["The bridge is shut"]
+
+
+@only_sqlite
+def test_a_verdict_that_its_own_probabilities_contradict_is_left_out(store, predict, models):
+    def contradict(records):
+        records[0]["verdict"] = min(records[0]["veracity"], key=records[0]["veracity"].get)
+
+    report = importing.import_files(store, [edit(predict("thread"), contradict)])
+    assert (report.readings, "damaged readings" in report.reading.warnings[0]) == (2, True)
+
+
+@only_sqlite
+def test_a_score_outlasts_a_label_typed_beside_it(store, predict):
+    labelled = edit(predict("rank"), lambda records: records[0].update(check_worthy=1))
+    assert importing.import_files(store, [labelled]).scores == 15

@@ -11,6 +11,7 @@ from chtrumor_core.desk.annotating import annotate
 from chtrumor_core.desk.lessons import gather_lessons
 from chtrumor_core.errors import ChtrumorError
 from chtrumor_core.metrics.ranking import scored_report
+from chtrumor_core.metrics.threads import thread_report
 from chtrumor_core.models.comparison import Comparison
 from chtrumor_core.models.folder import ModelKind
 from chtrumor_core.models.library import find_model, model_names, name_in_use, place_for
@@ -105,12 +106,10 @@ def test_a_thread_model_learns_a_desks_stances(store, chtrumor):
     run = chtrumor("learn", "thread", "--name", "new")
     assert "Better than “tiny”: Stance macro-F1" in run.out
     assert "leaves out 2 of the 50 threads" in run.err
-    fresh = drifted_threads(1, seed=4)
-    (thread,) = find_threads(fresh)
-    old, new = (ThreadModel(find_model(THREAD, name)).read(thread) for name in ("tiny", "new"))
+    fresh = find_threads(drifted_threads(12, seed=4))
     right = [
-        sum(read.likeliest_stance == post.stance for read, post in zip(one.posts, thread.posts, strict=True))
-        for one in (old, new)
+        thread_report(fresh, ThreadModel(find_model(THREAD, name)).read_all(fresh)).stance.accuracy.value
+        for name in ("tiny", "new")
     ]
     assert right[0] < right[1]
 

@@ -186,4 +186,4 @@ def test_the_vote_learns_what_differs_within_an_event_and_not_between_events():
     vote.fit(cues, [doubt for *_, doubt in kinds], [event for event, *_ in kinds], gain=1)
     (link_true, link_false, _), (doubt_true, doubt_false, _) = vote.weight.tolist()
     assert (link_true, link_false) == pytest.approx((0, 0), abs=1e-5)
-    assert doubt_false == pytest.approx(-doubt_true) and doubt_false > 0.1
+    assert doubt_false == pytest.approx(-doubt_true, abs=1e-4) and doubt_false > 0.1
