@@ -14,6 +14,7 @@ from chtrumor_core.desk.archives import import_sample_fact_checks
 from chtrumor_core.desk.carried_predictions import CarriedPredictions
 from chtrumor_core.desk.local_ids import EditedRows, numbering_for
 from chtrumor_core.desk.streams import MAX_NAME_LENGTH, tidy_name
+from chtrumor_core.errors import InputError
 from chtrumor_core.labels import Annotation, Origin, answers_in
 from chtrumor_core.models.folder import ModelKind
 from chtrumor_core.paths import SAMPLE
@@ -22,6 +23,7 @@ from chtrumor_core.progress import Progress, silent
 from chtrumor_core.readers import ReadOptions, ReadReport, read_posts
 from chtrumor_core.store import Connection, Store, annotations, backlog, streams, threads
 from chtrumor_core.store.posts import add_posts, posts_by_id, replace_post
+from chtrumor_core.store.streams import Stream
 
 SAMPLE_STREAM = "Sample (invented)"
 _POSTS_PER_TRANSACTION = 2000
@@ -114,10 +116,16 @@ def import_posts(
     numbering, edited = numbering_for(store, report.stream), EditedRows()
     remaining = numbering.apply(posts)
     size, resume_at = _POSTS_PER_TRANSACTION, 0.0
+    stream: Stream | None = None
     while batch := list(islice(remaining, size)):
         time.sleep(max(0.0, resume_at - time.monotonic()))
         with store.writing() as connection:
-            stream = streams.ensure_stream(connection, report.stream)
+            stream = (
+                _as_it_is_now(connection, stream)
+                if stream
+                else streams.ensure_stream(connection, report.stream)
+            )
+            report.stream = stream.name
             batch = each_once(edited.apply(connection, batch))
             added, relinked = save_posts(connection, batch, stream.id)
             report.labels += _save_gold_labels(connection, batch, stream.id, labelled_by)
@@ -142,6 +150,15 @@ def import_posts(
             "Both versions are kept, the new one with a suffix, such as 7~v2."
         )
     return report
+
+
+def _as_it_is_now(connection: Connection, stream: Stream) -> Stream:
+    """Someone may rename or delete it between two batches."""
+    if found := next((one for one in streams.all_streams(connection) if one.id == stream.id), None):
+        return found
+    raise InputError(
+        f"The stream {stream.name!r} was deleted during the import. Import again to have it back."
+    )
 
 
 def each_once(batch: Iterable[Post]) -> list[Post]:
