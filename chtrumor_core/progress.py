@@ -8,3 +8,8 @@ Progress = Callable[[str, int, int | None], None]
 
 def silent(task: str, done: int, total: int | None) -> None:
     """Report to nobody."""
+
+
+def labelled(progress: Progress, label: str) -> Progress:
+    """For one of several rounds of the same work."""
+    return lambda task, done, total: progress(f"{label}: {task}", done, total)

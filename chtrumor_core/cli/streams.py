@@ -7,6 +7,7 @@ import typer
 from chtrumor_core.cli.output import note, open_output, warn
 from chtrumor_core.cli.tables import write_text_table
 from chtrumor_core.errors import InputError
+from chtrumor_core.phrasing import counted
 
 app = typer.Typer(help="List, rename or delete the workspace's streams.")
 
@@ -61,26 +62,22 @@ def delete(
     effects = streams.deletion_effects(store, stream)
     if effects.annotations:
         warn(
-            f"People have made {_counted(effects.annotations, 'annotation')} in this stream. Annotations and "
+            f"People have made {counted(effects.annotations, 'annotation')} in this stream. Annotations and "
             "their posts are never deleted: they stay in exports, and return if the posts are imported again."
         )
     if effects.triaged_claims:
         warn(
-            f"People have triaged {_counted(effects.triaged_claims, 'claim')} found only in this stream. "
+            f"People have triaged {counted(effects.triaged_claims, 'claim')} found only in this stream. "
             "Each keeps its history and its first post, and returns if the posts are imported again."
         )
     if effects.cases:
-        warn(f"Its posts in {_counted(effects.cases, 'saved case')} stay, until you delete those too.")
-    posts, labels = _counted(effects.posts, "post"), _counted(effects.gold_labels, "gold label")
+        warn(f"Its posts in {counted(effects.cases, 'saved case')} stay, until you delete those too.")
+    posts, labels = counted(effects.posts, "post"), counted(effects.gold_labels, "gold label")
     losses = f"{stream.name!r}, with {posts} and {labels}"
     if not (yes or _agrees(f"Delete {losses}?")):
         raise InputError("Nothing was deleted. To delete the stream, answer y or add --yes.")
     streams.delete_stream(store, stream)
     typer.echo(f"Deleted {losses}.")
-
-
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _agrees(question: str) -> bool:

@@ -14,7 +14,7 @@ from chtrumor_core.learning.schedule import Schedule
 from chtrumor_core.metrics.intervals import Estimate
 from chtrumor_core.models.folder import CARD, MANIFEST, ModelFolder
 from chtrumor_core.paths import home
-from chtrumor_core.progress import Progress
+from chtrumor_core.progress import Progress, labelled
 from chtrumor_core.recipes.corpus import Corpus
 from chtrumor_core.recipes.request import TrainingRequest
 
@@ -96,6 +96,4 @@ def _run_seed(recipe: Recipe, seed: int, path: Path, progress: Progress) -> Mode
 
 
 def _labelled(progress: Progress, seed: int, seeds: int) -> Progress:
-    if seeds == 1:
-        return progress
-    return lambda task, done, total: progress(f"Seed {seed + 1} of {seeds}: {task}", done, total)
+    return labelled(progress, f"Seed {seed + 1} of {seeds}") if seeds > 1 else progress

@@ -8,7 +8,7 @@ from chtrumor_core.metrics.threads import VERDICT_ACCURACY, VERDICT_F1, thread_r
 from chtrumor_core.models.track_record import Tally, tallies
 from chtrumor_core.posts import Thread
 from chtrumor_core.predictions import ThreadReading
-from chtrumor_core.progress import Progress
+from chtrumor_core.progress import Progress, labelled
 from chtrumor_core.recipes.seeds import Result
 from chtrumor_core.threads.calibration import fit_temperature
 from chtrumor_core.threads.events import answer_unseen, event_folds
@@ -65,7 +65,7 @@ def try_unseen_events(
     folds = event_folds(threads, _FOLDS) if settings.tasks != "stance" else []
     answers = []
     for number, events in enumerate(folds, 1):
-        step = _labelled(progress, f"Leaving events out, round {number} of {len(folds)}")
+        step = labelled(progress, f"Leaving events out, round {number} of {len(folds)}")
         answers += answer_unseen(settings, schedule, threads, events, frozen, step)
     answers = [(thread, output) for thread, output in answers if thread.source.veracity]
     if not answers:
@@ -77,7 +77,3 @@ def try_unseen_events(
         for thread, output in answers
     ]
     return UnseenEvents(len(folds), temperature, tested, readings)
-
-
-def _labelled(progress: Progress, label: str) -> Progress:
-    return lambda task, done, total: progress(f"{label}: {task}", done, total)

@@ -13,12 +13,13 @@ from chtrumor_core.desk.access import Right
 from chtrumor_core.desk.handoff import ShortlistFormat
 from chtrumor_core.desk.streams import MAX_NAME_LENGTH
 from chtrumor_core.desk.triage import claims_with_status
+from chtrumor_core.phrasing import counted
 from chtrumor_core.store import Store
 from chtrumor_core.store.streams import Stream
 from chtrumor_core.triage import SHORTLIST
 from chtrumor_core.ui.downloads import download
 from chtrumor_core.ui.frame import errors_shown
-from chtrumor_core.ui.markup import counted, escape, quiet, show_note
+from chtrumor_core.ui.markup import escape, quiet, show_note
 from chtrumor_core.ui.roles import allowed
 
 _FORMATS = {

@@ -46,10 +46,6 @@ def quiet(text: str, hint: str = "") -> str:
     return f'<span class="quiet" title="{escape(hint)}">{escape(text)}</span>'
 
 
-def counted(count: int, singular: str, plural: str | None = None) -> str:
-    return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
-
-
 def show_chips(parts: Iterable[str]) -> None:
     """`parts` are HTML made by this module."""
     st.html(f'<div class="chips">{"".join(parts)}</div>')

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 
+from chtrumor_core.phrasing import counted
 from chtrumor_core.posts import Post
 from chtrumor_core.predictions import Phrase
-from chtrumor_core.ui.markup import chip, counted, escape, link, quiet, with_links
+from chtrumor_core.ui.markup import chip, escape, link, quiet, with_links
 from chtrumor_core.ui.palette import CAUTION
 
 LEADING_HANDLES = re.compile(r"^(?:\.?@\w+\s+)+")

@@ -8,10 +8,11 @@ import streamlit as st
 from chtrumor_core.conversations import is_reply
 from chtrumor_core.desk.annotation_items import Item
 from chtrumor_core.desk.suggestions import Guess
+from chtrumor_core.phrasing import counted
 from chtrumor_core.posts import Post, Question, Veracity
 from chtrumor_core.store.streams import Stream
 from chtrumor_core.ui.labelling import answer_word
-from chtrumor_core.ui.markup import chip, counted, escape, quiet
+from chtrumor_core.ui.markup import chip, escape, quiet
 from chtrumor_core.ui.palette import ACCENT, CAUTION
 from chtrumor_core.ui.posts import byline, post_body, post_facts, trained_on_chip
 

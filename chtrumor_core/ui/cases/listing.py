@@ -5,11 +5,12 @@ import textwrap
 import streamlit as st
 
 from chtrumor_core.desk.cases import all_cases
+from chtrumor_core.phrasing import counted, day
 from chtrumor_core.store import Store
 from chtrumor_core.store.cases import ListedCase
 from chtrumor_core.ui.cases.actions import delete_button, edit_button
 from chtrumor_core.ui.frame import CASES, THREAD
-from chtrumor_core.ui.markup import counted, escape, quiet, show_message, show_note
+from chtrumor_core.ui.markup import escape, quiet, show_message, show_note
 from chtrumor_core.ui.posts import byline
 
 _PAGE_SIZE = 20
@@ -39,7 +40,7 @@ def case_list(store: Store) -> None:
 
 
 def _face(case: ListedCase) -> str:
-    saved = f"saved {case.taken_at.day} {case.taken_at:%b %Y} by {case.by}"
+    saved = f"saved {day(case.taken_at)} by {case.by}"
     facts = [quiet(f"Case {case.id}"), quiet(counted(case.replies, "reply", "replies")), quiet(saved)]
     return (
         f'<a class="post-text" href="cases?case={case.id}"><b>{escape(case.title)}</b></a>'

@@ -8,10 +8,11 @@ from chtrumor_core.desk.archives import coverage, search_google
 from chtrumor_core.desk.background import Duty
 from chtrumor_core.desk.fact_checks import LookUp, Match
 from chtrumor_core.factchecks import google
+from chtrumor_core.phrasing import counted
 from chtrumor_core.store import Store
 from chtrumor_core.ui.annotator import annotator
 from chtrumor_core.ui.frame import SOURCES, errors_shown
-from chtrumor_core.ui.markup import chip, counted, escape, link, quiet, show_note, show_table
+from chtrumor_core.ui.markup import chip, escape, link, quiet, show_note, show_table
 from chtrumor_core.ui.progress import show_work
 from chtrumor_core.ui.roles import may
 

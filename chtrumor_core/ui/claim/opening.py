@@ -7,9 +7,10 @@ import streamlit as st
 from chtrumor_core.desk import claims
 from chtrumor_core.desk.conversation import Conversation, open_conversation
 from chtrumor_core.errors import InputError
+from chtrumor_core.phrasing import counted
 from chtrumor_core.store import Store
 from chtrumor_core.ui.location import QueueView, whole_number
-from chtrumor_core.ui.markup import counted, quiet, show_chips, show_note
+from chtrumor_core.ui.markup import quiet, show_chips, show_note
 from chtrumor_core.ui.queue.card import thread_link
 from chtrumor_core.ui.scores import score_line, source_html
 

@@ -6,6 +6,7 @@ from chtrumor_core.desk import claims
 from chtrumor_core.desk.access import Right
 from chtrumor_core.desk.background import Duty
 from chtrumor_core.desk.related import is_embedded, waiting_count
+from chtrumor_core.phrasing import counted
 from chtrumor_core.posts import Post
 from chtrumor_core.store import Store
 from chtrumor_core.ui.annotator import annotator
@@ -13,7 +14,7 @@ from chtrumor_core.ui.claim.similar import choose_example, claim_link, more_like
 from chtrumor_core.ui.frame import errors_shown
 from chtrumor_core.ui.labelling import key_of
 from chtrumor_core.ui.location import QueueView
-from chtrumor_core.ui.markup import counted, show_note
+from chtrumor_core.ui.markup import show_note
 from chtrumor_core.ui.posts import byline, post_body, post_facts
 from chtrumor_core.ui.progress import show_work
 from chtrumor_core.ui.roles import may

@@ -10,6 +10,7 @@ from chtrumor_core.desk import claims, triage
 from chtrumor_core.desk.access import Right
 from chtrumor_core.desk.related import Similar, more_like_this, related_claims
 from chtrumor_core.desk.triage import Change
+from chtrumor_core.phrasing import counted
 from chtrumor_core.posts import Post
 from chtrumor_core.predictions import two_places
 from chtrumor_core.store import Store
@@ -17,7 +18,7 @@ from chtrumor_core.triage import ClaimState, Status
 from chtrumor_core.ui.annotator import annotator
 from chtrumor_core.ui.frame import errors_shown
 from chtrumor_core.ui.location import QueueView
-from chtrumor_core.ui.markup import chip, counted, escape, quiet, show_note
+from chtrumor_core.ui.markup import chip, escape, quiet, show_note
 from chtrumor_core.ui.palette import CAUTION
 from chtrumor_core.ui.posts import byline, post_body, post_facts
 from chtrumor_core.ui.roles import allowed, may

@@ -12,6 +12,7 @@ from chtrumor_core.metrics.comparison import RankerResult
 from chtrumor_core.metrics.ranking import RankingReport
 from chtrumor_core.metrics.wording import difference_sentence, figure, precision_figure
 from chtrumor_core.models.folder import ModelFolder
+from chtrumor_core.phrasing import counted
 from chtrumor_core.store import Store
 from chtrumor_core.store.streams import Stream
 from chtrumor_core.ui.downloads import download
@@ -21,16 +22,7 @@ from chtrumor_core.ui.evaluation.figures import show_caveats, show_estimate
 from chtrumor_core.ui.evaluation.misses import misses_panel
 from chtrumor_core.ui.evaluation.waiting import wait_for_scores
 from chtrumor_core.ui.frame import QUEUE
-from chtrumor_core.ui.markup import (
-    chip,
-    counted,
-    escape,
-    quiet,
-    show_chips,
-    show_message,
-    show_note,
-    show_table,
-)
+from chtrumor_core.ui.markup import chip, escape, quiet, show_chips, show_message, show_note, show_table
 
 _MAP_HINT = "Mean average precision: 1 when every check-worthy post comes before all others."
 _TERMS = (

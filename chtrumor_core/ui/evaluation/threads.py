@@ -13,6 +13,7 @@ from chtrumor_core.metrics.wording import class_rows
 from chtrumor_core.models.card import describe_network
 from chtrumor_core.models.folder import ModelKind
 from chtrumor_core.models.library import find_model
+from chtrumor_core.phrasing import counted
 from chtrumor_core.posts import Stance, Veracity
 from chtrumor_core.store import Store
 from chtrumor_core.store.streams import Stream
@@ -21,7 +22,7 @@ from chtrumor_core.ui.evaluation.choices import Choices
 from chtrumor_core.ui.evaluation.figures import show_caveats, show_estimate
 from chtrumor_core.ui.evaluation.waiting import wait_for_readings
 from chtrumor_core.ui.frame import SOURCES
-from chtrumor_core.ui.markup import counted, show_message, show_note, show_table
+from chtrumor_core.ui.markup import show_message, show_note, show_table
 from chtrumor_core.ui.palette import ACCENT, colour_scale, text_colour
 
 

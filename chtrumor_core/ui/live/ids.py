@@ -10,12 +10,13 @@ from chtrumor_core.desk.streams import MAX_NAME_LENGTH
 from chtrumor_core.live.links import Service
 from chtrumor_core.live.services import obstacle
 from chtrumor_core.live.x import prices
+from chtrumor_core.phrasing import counted
 from chtrumor_core.store import Store
 from chtrumor_core.ui.annotator import annotator
 from chtrumor_core.ui.frame import errors_shown
 from chtrumor_core.ui.labelling import key_of
 from chtrumor_core.ui.live import jobs
-from chtrumor_core.ui.markup import counted, show_message, show_note
+from chtrumor_core.ui.markup import show_message, show_note
 from chtrumor_core.ui.sources.imports import open_stream
 
 

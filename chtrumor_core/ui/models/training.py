@@ -11,11 +11,12 @@ from chtrumor_core.models.comparison import Comparison
 from chtrumor_core.models.folder import ModelKind
 from chtrumor_core.models.library import model_names, name_in_use
 from chtrumor_core.paths import home
+from chtrumor_core.phrasing import counted
 from chtrumor_core.store import Store
 from chtrumor_core.store.work import Job
 from chtrumor_core.ui.annotator import annotator
 from chtrumor_core.ui.frame import errors_shown
-from chtrumor_core.ui.markup import counted, quiet, show_message, show_note
+from chtrumor_core.ui.markup import quiet, show_message, show_note
 from chtrumor_core.ui.models.cards import attempt, switch_button
 from chtrumor_core.ui.models.figures import show_comparison
 from chtrumor_core.ui.progress import show_work

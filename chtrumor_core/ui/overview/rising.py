@@ -6,6 +6,7 @@ import streamlit as st
 
 from chtrumor_core.desk import triage
 from chtrumor_core.desk.overview import RISING_FROM, rising
+from chtrumor_core.phrasing import counted
 from chtrumor_core.spread import WINDOWS, Period
 from chtrumor_core.store import Store
 from chtrumor_core.store.queue_cards import QueueEntry
@@ -15,7 +16,7 @@ from chtrumor_core.triage import ClaimState, Status
 from chtrumor_core.ui.frame import CLAIM, QUEUE, errors_shown
 from chtrumor_core.ui.labelling import key_of
 from chtrumor_core.ui.location import QueueView
-from chtrumor_core.ui.markup import chip, counted, escape, quiet, show_note
+from chtrumor_core.ui.markup import chip, escape, quiet, show_note
 from chtrumor_core.ui.posts import byline, post_body, post_facts, trained_on_chip
 from chtrumor_core.ui.scores import score_block
 

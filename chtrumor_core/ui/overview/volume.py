@@ -7,10 +7,11 @@ import streamlit as st
 
 from chtrumor_core.desk.overview import Volume, volume
 from chtrumor_core.desk.time_bins import BinSize
+from chtrumor_core.phrasing import counted
 from chtrumor_core.store import Store
 from chtrumor_core.store.streams import Stream
 from chtrumor_core.ui.frame import errors_shown
-from chtrumor_core.ui.markup import counted, show_note
+from chtrumor_core.ui.markup import show_note
 from chtrumor_core.ui.palette import ACCENT, NEUTRAL, text_colour
 
 _ALL = "All"

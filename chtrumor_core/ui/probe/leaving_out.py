@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 import streamlit as st
 
+from chtrumor_core.phrasing import counted
 from chtrumor_core.posts import Stance, Thread, Veracity
 from chtrumor_core.predictions import ThreadReading
 from chtrumor_core.store import Store
 from chtrumor_core.store.probes import Probe, ProbeKind
 from chtrumor_core.studies import Outcome
-from chtrumor_core.ui.markup import counted, escape, show_note
+from chtrumor_core.ui.markup import escape, show_note
 from chtrumor_core.ui.palette import STANCE_WORDS, VERACITY_COLOURS
 from chtrumor_core.ui.probe.labels import NumberedPost, headline, numbered_posts, signed
 from chtrumor_core.ui.probe.waiting import answer_to

@@ -8,11 +8,12 @@ from itertools import accumulate, groupby
 import plotly.graph_objects as go
 import streamlit as st
 
+from chtrumor_core.phrasing import counted
 from chtrumor_core.posts import Thread, Veracity
 from chtrumor_core.predictions import Abstention, ThreadReading
 from chtrumor_core.studies import Outcome, ThreadStudy
 from chtrumor_core.ui.evaluation.charts import show_chart
-from chtrumor_core.ui.markup import counted, show_message, show_note
+from chtrumor_core.ui.markup import show_message, show_note
 from chtrumor_core.ui.palette import VERACITY_COLOURS, text_colour
 from chtrumor_core.ui.probe.labels import headline
 

@@ -12,6 +12,7 @@ from chtrumor_core.desk.fact_checks import best_matches
 from chtrumor_core.desk.queue import QueuePage, denial_counts, unread_count
 from chtrumor_core.desk.triage import states
 from chtrumor_core.labels import NO, YES
+from chtrumor_core.phrasing import counted
 from chtrumor_core.posts import CHECK_WORTHY_FROM, Question
 from chtrumor_core.predictions import ScoredPost
 from chtrumor_core.store import Store
@@ -19,7 +20,6 @@ from chtrumor_core.triage import ClaimState
 from chtrumor_core.ui.frame import CLAIM, THREAD, errors_shown
 from chtrumor_core.ui.labelling import Suggestion, key_of, label_chips, label_control
 from chtrumor_core.ui.location import QueueView
-from chtrumor_core.ui.markup import counted
 from chtrumor_core.ui.queue.card_face import Card, card_face
 from chtrumor_core.ui.queue.denials import thread_model_id
 

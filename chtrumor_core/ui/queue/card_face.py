@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from chtrumor_core.conversations import is_reply
 from chtrumor_core.desk.denials import Denials
 from chtrumor_core.factchecks.records import Match
+from chtrumor_core.phrasing import counted
 from chtrumor_core.posts import Stance
 from chtrumor_core.predictions import two_places
 from chtrumor_core.spread import WINDOWS, Period
@@ -13,7 +14,7 @@ from chtrumor_core.store.queue_cards import QueueEntry
 from chtrumor_core.store.queue_query import Sort
 from chtrumor_core.triage import ClaimState, Harm
 from chtrumor_core.ui.location import QueueView
-from chtrumor_core.ui.markup import chip, counted, escape, quiet
+from chtrumor_core.ui.markup import chip, escape, quiet
 from chtrumor_core.ui.palette import ACCENT, STANCE_COLOURS
 from chtrumor_core.ui.posts import byline, post_body, post_facts
 from chtrumor_core.ui.queue.deciding import KEYS

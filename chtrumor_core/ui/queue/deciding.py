@@ -7,6 +7,7 @@ import streamlit as st
 from chtrumor_core.desk import triage
 from chtrumor_core.desk.claims import claims_of
 from chtrumor_core.desk.queue import QueuePage, queue_page
+from chtrumor_core.phrasing import counted
 from chtrumor_core.store import Store
 from chtrumor_core.store.queue import Listing
 from chtrumor_core.triage import Status
@@ -14,7 +15,6 @@ from chtrumor_core.ui.annotator import annotator
 from chtrumor_core.ui.frame import errors_shown
 from chtrumor_core.ui.keys import TURN, Command, Item, Key, key_bar, receive
 from chtrumor_core.ui.location import QueueView, go_to
-from chtrumor_core.ui.markup import counted
 
 KEYS = (Key("s", Status.TO_CHECK, "Shortlist"), Key("d", Status.DISMISSED, "Dismiss"))
 

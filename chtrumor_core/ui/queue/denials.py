@@ -4,8 +4,9 @@ from chtrumor_core.desk.denials import Denials
 from chtrumor_core.errors import ModelError
 from chtrumor_core.models.folder import ModelKind
 from chtrumor_core.models.library import find_model
+from chtrumor_core.phrasing import counted
 from chtrumor_core.posts import Stance
-from chtrumor_core.ui.markup import chip, counted, quiet
+from chtrumor_core.ui.markup import chip, quiet
 from chtrumor_core.ui.palette import STANCE_COLOURS
 
 

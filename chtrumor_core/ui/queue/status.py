@@ -11,10 +11,11 @@ from chtrumor_core.metrics.ranking import RankingReport
 from chtrumor_core.metrics.wording import ranking_headline
 from chtrumor_core.models.folder import ModelFolder
 from chtrumor_core.models.library import FAST
+from chtrumor_core.phrasing import counted
 from chtrumor_core.store import Store
 from chtrumor_core.store.streams import Stream
 from chtrumor_core.ui.frame import errors_shown
-from chtrumor_core.ui.markup import chip, counted, escape, quiet, show_chips
+from chtrumor_core.ui.markup import chip, escape, quiet, show_chips
 from chtrumor_core.ui.palette import CAUTION
 from chtrumor_core.ui.progress import show_work
 from chtrumor_core.ui.queue.held import HeldList, Moment

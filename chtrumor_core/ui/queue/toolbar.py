@@ -5,13 +5,14 @@ from collections.abc import Sequence
 import streamlit as st
 
 from chtrumor_core.desk.queue import QueuePage
+from chtrumor_core.phrasing import counted
 from chtrumor_core.store import Store
 from chtrumor_core.store.streams import Stream
 from chtrumor_core.triage import Status
 from chtrumor_core.ui.annotator import name_field
 from chtrumor_core.ui.handoff import handoff_menu
 from chtrumor_core.ui.location import QueueView, go_to, stream_picker
-from chtrumor_core.ui.markup import counted, show_note
+from chtrumor_core.ui.markup import show_note
 from chtrumor_core.ui.queue.filters import filter_menu
 from chtrumor_core.ui.queue.views import views_menu
 from chtrumor_core.ui.widgets import showing

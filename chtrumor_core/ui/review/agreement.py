@@ -6,11 +6,12 @@ from chtrumor_core.desk.agreement import Agreement, Pair, Rater, RaterKind, meas
 from chtrumor_core.desk.suggestions import ModelIds
 from chtrumor_core.labels import ANSWERS, OTHER_ANSWERS
 from chtrumor_core.metrics.intervals import Estimate
+from chtrumor_core.phrasing import counted
 from chtrumor_core.posts import Question
 from chtrumor_core.store import Store
 from chtrumor_core.store.streams import Stream
 from chtrumor_core.ui.labelling import button_word
-from chtrumor_core.ui.markup import counted, escape, show_message, show_note, show_table
+from chtrumor_core.ui.markup import escape, show_message, show_note, show_table
 from chtrumor_core.ui.palette import ACCENT
 from chtrumor_core.ui.url_choices import url_toggle
 

@@ -7,6 +7,7 @@ from chtrumor_core.desk.annotating import MAX_COMMENT_LENGTH
 from chtrumor_core.desk.disputes import Docket, dockets, history_of, open_item, rule
 from chtrumor_core.errors import ChtrumorError
 from chtrumor_core.labels import ANSWERS, OTHER_ANSWERS
+from chtrumor_core.phrasing import counted
 from chtrumor_core.posts import Question
 from chtrumor_core.store import Store
 from chtrumor_core.store.streams import Stream
@@ -14,7 +15,7 @@ from chtrumor_core.ui.annotate.items import flag_chip, item_html, page_link
 from chtrumor_core.ui.annotator import annotator
 from chtrumor_core.ui.frame import errors_shown
 from chtrumor_core.ui.labelling import button_word, key_of, label_chips
-from chtrumor_core.ui.markup import counted, show_message, show_note
+from chtrumor_core.ui.markup import show_message, show_note
 from chtrumor_core.ui.review.history import history_table
 from chtrumor_core.ui.roles import may
 from chtrumor_core.ui.url_choices import url_choice

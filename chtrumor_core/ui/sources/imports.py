@@ -5,10 +5,11 @@ from typing import Any
 import streamlit as st
 
 from chtrumor_core.desk.background import Duty, find_job, recent_jobs
+from chtrumor_core.phrasing import counted
 from chtrumor_core.store import Store
 from chtrumor_core.store.work import Job
 from chtrumor_core.ui.frame import QUEUE, errors_shown
-from chtrumor_core.ui.markup import counted, show_message, show_note, show_table
+from chtrumor_core.ui.markup import show_message, show_note, show_table
 from chtrumor_core.ui.progress import show_work
 from chtrumor_core.ui.queue.held import forget_held_list
 

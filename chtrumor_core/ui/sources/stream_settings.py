@@ -4,10 +4,11 @@ import streamlit as st
 
 from chtrumor_core.desk.collecting import all_collectors
 from chtrumor_core.desk.streams import MAX_NAME_LENGTH, delete_stream, deletion_effects, rename_stream
+from chtrumor_core.phrasing import counted
 from chtrumor_core.store import Store
 from chtrumor_core.store.streams import Stream
 from chtrumor_core.ui.frame import errors_shown
-from chtrumor_core.ui.markup import counted, show_message
+from chtrumor_core.ui.markup import show_message
 
 
 @st.dialog("Rename the stream")

@@ -14,12 +14,13 @@ from chtrumor_core.desk.exporting import (
     export_remarks,
 )
 from chtrumor_core.desk.streams import all_streams, post_count
+from chtrumor_core.phrasing import counted
 from chtrumor_core.store import Store
 from chtrumor_core.store.streams import Stream
 from chtrumor_core.ui.downloads import download
 from chtrumor_core.ui.frame import QUEUE
 from chtrumor_core.ui.handoff import handoff_menu
-from chtrumor_core.ui.markup import counted, escape, quiet, show_note
+from chtrumor_core.ui.markup import escape, quiet, show_note
 from chtrumor_core.ui.roles import allowed, lock
 from chtrumor_core.ui.sources.stream_settings import delete_dialog, rename_dialog
 

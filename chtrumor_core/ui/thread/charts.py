@@ -9,10 +9,11 @@ import streamlit as st
 from chtrumor_core.conversations import Branch, reply_tree
 from chtrumor_core.desk.annotating import current_labels
 from chtrumor_core.metrics.wording import weight
+from chtrumor_core.phrasing import counted
 from chtrumor_core.posts import Post, Question, Stance, Thread
 from chtrumor_core.predictions import ThreadReading
 from chtrumor_core.ui.frame import errors_shown
-from chtrumor_core.ui.markup import counted, for_plotly, show_note
+from chtrumor_core.ui.markup import for_plotly, show_note
 from chtrumor_core.ui.palette import NEUTRAL, STANCE_COLOURS, STANCE_SYMBOLS
 from chtrumor_core.ui.thread.context import OpenThread
 from chtrumor_core.ui.thread.plots import blank_figure, font, full_tint, post_hover, show_figure

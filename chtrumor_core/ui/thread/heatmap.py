@@ -7,11 +7,12 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from chtrumor_core.metrics.wording import weight
+from chtrumor_core.phrasing import counted
 from chtrumor_core.posts import Post, Stance, Thread
 from chtrumor_core.predictions import PostReading, ThreadReading
 from chtrumor_core.studies import ThreadStudy
 from chtrumor_core.ui.labelling import key_of
-from chtrumor_core.ui.markup import counted, escape, for_plotly, quiet, show_note
+from chtrumor_core.ui.markup import escape, for_plotly, quiet, show_note
 from chtrumor_core.ui.palette import ACCENT, STANCE_COLOURS, TOWARDS, colour_scale, signed_scale
 from chtrumor_core.ui.posts import LEADING_HANDLES
 from chtrumor_core.ui.probe.effects import effects_of

@@ -5,12 +5,14 @@ import streamlit as st
 from chtrumor_core.cautions import cautions
 from chtrumor_core.desk.background import Duty
 from chtrumor_core.desk.conversation import open_conversation, read_next
+from chtrumor_core.models.card import describe_network
 from chtrumor_core.models.folder import ModelFolder
 from chtrumor_core.models.track_record import track_record
+from chtrumor_core.phrasing import counted
 from chtrumor_core.posts import Thread
 from chtrumor_core.predictions import Abstention, ThreadReading
 from chtrumor_core.ui.frame import errors_shown
-from chtrumor_core.ui.markup import counted, escape, show_message, show_note
+from chtrumor_core.ui.markup import escape, show_message, show_note
 from chtrumor_core.ui.palette import VERACITY_COLOURS
 from chtrumor_core.ui.posts import trained_on_chip
 from chtrumor_core.ui.progress import show_work
@@ -65,7 +67,7 @@ def show_cautions(thread: Thread, reading: ThreadReading | None) -> None:
 
 def show_credit(model: ModelFolder) -> None:
     show_note(
-        f"Read by the model “{model.name}”, a Coupled Hierarchical Transformer on {model.encoder_name}."
+        f"Read by the model “{model.name}”, {describe_network(model.settings)} on {model.encoder_name}."
     )
 
 

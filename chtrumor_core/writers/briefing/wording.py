@@ -3,8 +3,9 @@
 import textwrap
 from collections import Counter
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import datetime
 
+from chtrumor_core.phrasing import counted, day
 from chtrumor_core.posts import Post, Stance
 from chtrumor_core.predictions import two_places
 from chtrumor_core.triage import SHORTLIST
@@ -29,10 +30,6 @@ class Fact:
     url: str | None = None
 
 
-def day(when: date) -> str:
-    return f"{when.day} {when:%b %Y}"
-
-
 def moment(when: datetime) -> str:
     return f"{day(when)}, {when:%H:%M} UTC"
 
@@ -46,7 +43,7 @@ def summary(briefing: Briefing) -> str:
     unowned = sum(not claim.state.owner for claim in briefing.claims)
     counts = [f"{statuses[status]:,} {status.label.lower()}" for status in SHORTLIST if statuses[status]]
     counts += [f"{unowned:,} without an owner"] * bool(unowned)
-    claims = f"{_counted(len(briefing.claims), 'claim')}: {', '.join(counts)}" if counts else "No claims"
+    claims = f"{counted(len(briefing.claims), 'claim')}: {', '.join(counts)}" if counts else "No claims"
     return f"{claims}. As of {moment(briefing.made_at)}."
 
 
@@ -110,8 +107,8 @@ def spread(claim: BriefedClaim) -> str:
     if not claim.posts:
         return "Its posts have been deleted"
     days = dict.fromkeys(day(when) for when in claim.times[:1] + claim.times[-1:])
-    reposts = _counted(claim.reposts, "repost") if claim.reposts else ""
-    return " · ".join(filter(None, (_counted(len(claim.posts), "post"), reposts, " to ".join(days))))
+    reposts = counted(claim.reposts, "repost") if claim.reposts else ""
+    return " · ".join(filter(None, (counted(len(claim.posts), "post"), reposts, " to ".join(days))))
 
 
 def examples(claim: BriefedClaim) -> list[Post]:
@@ -128,7 +125,7 @@ def byline(post: Post) -> str:
         post.invented and "Invented",
         post.author and f"@{post.author}",
         post.created_at and moment(post.created_at),
-        _counted(post.reposts, "repost") if post.reposts else "",
+        counted(post.reposts, "repost") if post.reposts else "",
         post.has_media and "has media",
         post.cut_off and "cut off in its source",
     )
@@ -154,7 +151,3 @@ def method(briefing: Briefing) -> list[str]:
 
 def _if_trained_on(trained_on: bool) -> str:
     return "; the model saw this in training" * trained_on
-
-
-def _counted(count: int, thing: str) -> str:
-    return f"{count:,} {thing}{'s' * (count != 1)}"

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import datetime
 
 from chtrumor_core.cases import Snapshot
+from chtrumor_core.phrasing import counted, day
 from chtrumor_core.posts import Post, Stance, Veracity
 from chtrumor_core.predictions import ThreadReading
 from chtrumor_core.studies import Outcome
@@ -27,14 +27,6 @@ _UNITS = ((86_400 * 2, 86_400, "days"), (3600 * 2, 3600, "hours"), (60, 60, "min
 class Effect:
     change: str  # what the reply adds to the likeliest veracity's probability
     verdict: str | None  # without the reply, where that is another
-
-
-def counted(count: int, singular: str, plural: str) -> str:
-    return f"{count:,} {singular if count == 1 else plural}"
-
-
-def day(moment: datetime) -> str:
-    return f"{moment.day} {moment:%b %Y}"
 
 
 def per_cent(share: float) -> str:

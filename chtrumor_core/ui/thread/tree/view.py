@@ -5,10 +5,10 @@ from pathlib import Path
 import streamlit as st
 
 from chtrumor_core.labels import Labels
+from chtrumor_core.phrasing import counted
 from chtrumor_core.posts import Stance, Thread
 from chtrumor_core.predictions import ThreadReading
 from chtrumor_core.ui.labelling import key_of
-from chtrumor_core.ui.markup import counted
 from chtrumor_core.ui.palette import STANCE_COLOURS, STANCE_WORDS
 from chtrumor_core.ui.thread.tree.rows import tree_rows
 
