@@ -1,0 +1,1 @@
+"""A million posts on one machine. docs/scale.md has the commands and the results."""
