@@ -42,8 +42,11 @@ class Grouping:
         self._store = store
         self._embedder = embedder
         self._leads = LeadIndex(embedder.id, embedder.width)
-        with store.writing() as connection:
-            grouping.flag_embedded_otherwise(connection, embedder.id)
+        with store.reading() as connection:  # looking takes seconds in a large workspace, and holds up no one
+            is_mixed = grouping.is_any_embedded_otherwise(connection, embedder.id)
+        if is_mixed:
+            with store.writing() as connection:
+                grouping.flag_embedded_otherwise(connection, embedder.id)
 
     def group(self, posts: Sequence[Post]) -> None:
         wordings = [Wording.of(post) for post in posts]

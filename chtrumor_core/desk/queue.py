@@ -21,6 +21,8 @@ from chtrumor_core.store.queue_query import QueueQuery, Sort
 from chtrumor_core.store.streams import Stream
 
 PAGE_SIZE = 20
+# Enough for the fastest typist to go on while a slow server turns the page.
+PAGES_AHEAD = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,13 +32,14 @@ class QueuePage:
     pages: int
     matching: int
     period: Period | None
+    is_complete: bool = True  # if not, the stream is large, and there are more cards and pages than counted
 
 
 @dataclass(frozen=True, slots=True)
 class ScoringState:
     sources: int
     scored: int
-    newer: int  # scored since the list on the screen was drawn
+    newer: int  # scored since the list on the screen was drawn; counting may stop at MOST_NEWER
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,15 +87,23 @@ def unread_count(
         return denials.unread_count(connection, stream_id, thread_model_id, post_ids)
 
 
+def reaching(store: Store, listed: Listing, page: int) -> Listing:
+    """The listing, made longer if it ends on this page or soon after."""
+    with store.reading() as connection:
+        return queue.extended(connection, listed, (page + PAGES_AHEAD) * PAGE_SIZE)
+
+
 def queue_page(store: Store, asked: QueueQuery | Listing, number: int) -> QueuePage:
     """A page past the end gives the last one."""
     listed = asked if isinstance(asked, Listing) else listing(store, asked)
+    if number * PAGE_SIZE > len(listed.keys):
+        listed = reaching(store, listed, number)
     places = range(len(listed.keys))
     pages = max(1, -(-len(places) // PAGE_SIZE))
     number = min(max(1, number), pages)
     with store.reading() as connection:
         entries = queue_cards.entries(connection, listed, places[(number - 1) * PAGE_SIZE :][:PAGE_SIZE])
-    return QueuePage(entries, number, pages, len(places), listed.period)
+    return QueuePage(entries, number, pages, len(places), listed.period, listed.is_complete)
 
 
 def neighbours(store: Store, asked: QueueQuery | Listing, post_id: str) -> Neighbours:

@@ -9,6 +9,7 @@ from chtrumor_core.store import (
     fact_check_tables,  # noqa: F401
     live_tables,  # noqa: F401
     probes,  # noqa: F401
+    source_tables,  # noqa: F401
     triage_tables,  # noqa: F401
 )
 from chtrumor_core.store.database import Store

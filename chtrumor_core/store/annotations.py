@@ -9,8 +9,9 @@ from sqlalchemy import ColumnElement, Connection, Row, exists, func, insert, or_
 from chtrumor_core.labels import Annotation, Labels, Origin, PickedBy
 from chtrumor_core.posts import Question
 from chtrumor_core.store.backlog import recheck_posts
+from chtrumor_core.store.sources import is_source_in
 from chtrumor_core.store.statements import in_chunks, insert_new
-from chtrumor_core.store.streams import is_member, thread_ids
+from chtrumor_core.store.streams import is_shown_in
 from chtrumor_core.store.tables import annotations, posts
 
 _FIELDS = tuple(field.name for field in fields(Annotation))
@@ -62,7 +63,7 @@ def latest_by_people(connection: Connection, stream_id: int, limit: int) -> list
 
 def in_threads_of(stream_id: int) -> ColumnElement[bool]:
     """A condition on `posts`."""
-    return posts.c.thread_id.in_(thread_ids(stream_id))
+    return is_source_in(stream_id, posts.c.thread_id)
 
 
 def labels_of(connection: Connection, post_ids: Iterable[str], stream_id: int | None) -> Labels:
@@ -80,7 +81,7 @@ def history(connection: Connection, stream_id: int | None) -> list[tuple[Annotat
 
 def annotated_ids(connection: Connection, stream_id: int, question: Question) -> list[str]:
     query = select(annotations.c.post_id).join_from(annotations, posts).distinct()
-    shown = or_(is_member(stream_id), posts.c.id.in_(thread_ids(stream_id)))
+    shown = is_shown_in(stream_id)
     return list(
         connection.scalars(query.where(annotations.c.question == question, _applies_in(stream_id), shown))
     )

@@ -4,7 +4,7 @@ from sqlalchemy import ColumnElement, Connection, and_, func, or_, select
 
 from chtrumor_core.posts import Question
 from chtrumor_core.store.predictions import scored_by
-from chtrumor_core.store.streams import is_member, thread_ids
+from chtrumor_core.store.streams import is_shown_in
 from chtrumor_core.store.tables import annotations, posts, scores
 
 
@@ -27,4 +27,4 @@ def _is_labelled_in(stream_id: int) -> ColumnElement[bool]:
         annotations.c.question == Question.CHECK_WORTHY,
         or_(annotations.c.stream_id.is_(None), annotations.c.stream_id == stream_id),
     )
-    return and_(posts.c.id.in_(labelled), or_(is_member(stream_id), posts.c.id.in_(thread_ids(stream_id))))
+    return and_(posts.c.id.in_(labelled), is_shown_in(stream_id))

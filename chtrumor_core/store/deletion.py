@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from sqlalchemy import ColumnElement, Connection, and_, delete, exists, func, select, update
 
 from chtrumor_core.labels import Origin
+from chtrumor_core.store import tallies
 from chtrumor_core.store.archives import mirror_own_checks
 from chtrumor_core.store.case_tables import case_posts
 from chtrumor_core.store.claims import claim_posts, claims, replace_lost_first_posts
@@ -58,7 +59,8 @@ def delete_stream(connection: Connection, stream_id: int) -> None:
     leaving = connection.execute(select(posts.c.id, posts.c.thread_id).where(_only_in(stream_id))).all()
     connection.execute(delete(streams).where(streams.c.id == stream_id))
     for ids in in_chunks(row.id for row in leaving):
-        connection.execute(delete(posts).where(posts.c.id.in_(ids), ~_is_kept(stream_id)))
+        with tallies.kept_true(connection, ids):  # one may be the source of another stream's reply
+            connection.execute(delete(posts).where(posts.c.id.in_(ids), ~_is_kept(stream_id)))
         connection.execute(
             update(posts).where(posts.c.id.in_(ids)).values(thread_id=posts.c.id, unscored=False)
         )

@@ -20,8 +20,8 @@ from sqlalchemy import (
 from chtrumor_core.labels import Origin
 from chtrumor_core.posts import Question, Stance, Thread
 from chtrumor_core.predictions import ThreadReading
+from chtrumor_core.store.sources import is_source_in
 from chtrumor_core.store.statements import in_chunks, upsert
-from chtrumor_core.store.streams import thread_ids
 from chtrumor_core.store.tables import annotations, metadata, posts, threads
 
 read_denials = Table(
@@ -117,5 +117,5 @@ def _among(
     source_id: ColumnElement[str], stream_id: int, source_ids: Iterable[str] | None
 ) -> Iterator[ColumnElement[bool]]:
     if source_ids is None:
-        return iter([source_id.in_(thread_ids(stream_id))])
+        return iter([is_source_in(stream_id, source_id)])
     return (source_id.in_(ids) for ids in in_chunks(source_ids))

@@ -11,6 +11,7 @@ from chtrumor_core.store.statements import in_chunks
 from chtrumor_core.store.streams import IN_ANY_STREAM
 from chtrumor_core.store.tables import posts, threads
 
+_COUNTED_EXACTLY = 5000
 _IS_SOURCE = and_(posts.c.thread_id == posts.c.id, IN_ANY_STREAM)
 
 
@@ -33,13 +34,20 @@ def unflag_replies(connection: Connection, post_ids: Iterable[str]) -> None:
         connection.execute(update(posts).where(posts.c.id.in_(ids), ~_IS_SOURCE).values(ungrouped=False))
 
 
+def is_any_embedded_otherwise(connection: Connection, embedder: str) -> bool:
+    return bool(connection.scalar(select(exists().where(post_vectors.c.embedder != embedder))))
+
+
 def flag_embedded_otherwise(connection: Connection, embedder: str) -> None:
     others = select(post_vectors.c.post_id).where(post_vectors.c.embedder != embedder)
     connection.execute(update(posts).where(posts.c.id.in_(others)).values(ungrouped=True))
 
 
 def waiting(connection: Connection) -> int:
-    return connection.execute(select(func.count()).where(posts.c.ungrouped, _IS_SOURCE)).scalar_one()
+    """A long queue is counted by its flags alone, with the replies that the worker will pass over."""
+    every = select(func.count()).where(posts.c.ungrouped)
+    count = connection.execute(every).scalar_one()
+    return count if count > _COUNTED_EXACTLY else connection.execute(every.where(_IS_SOURCE)).scalar_one()
 
 
 def has_wanted_thread(connection: Connection) -> bool:

@@ -8,6 +8,7 @@ from sqlalchemy import Connection, inspect
 
 from chtrumor_core.errors import WorkspaceError
 from chtrumor_core.paths import APP_ROOT
+from chtrumor_core.store import text_index
 from chtrumor_core.store.engines import place_of
 
 MIGRATIONS = APP_ROOT / "db"
@@ -50,6 +51,7 @@ def is_current(connection: Connection) -> bool:
 
 def upgrade(connection: Connection, revision: str = "head") -> None:
     """Needs a rebuilding transaction, which also keeps two processes from upgrading at once."""
+    text_index.remove(connection)
     config = Config(attributes={"connection": connection})
     config.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
     command.upgrade(config, revision)

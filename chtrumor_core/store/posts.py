@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, Row, delete, func, select, update
 
 from chtrumor_core.posts import Post
+from chtrumor_core.store import sources, tallies
 from chtrumor_core.store.fact_check_tables import look_ups
 from chtrumor_core.store.statements import in_chunks, insert_new
 from chtrumor_core.store.tables import memberships, posts, scores
@@ -55,8 +56,11 @@ def add_posts(connection: Connection, new: Sequence[Post]) -> None:
 
 def replace_post(connection: Connection, old: Post, new: Post) -> None:
     connection.execute(update(posts).where(posts.c.id == old.id).values(_values(new) | {"ungrouped": True}))
+    if (new.created_at, new.language) != (old.created_at, old.language):
+        sources.refresh(connection, [old.id])
     if new.text != old.text:
-        connection.execute(delete(scores).where(scores.c.post_id == old.id))
+        with tallies.kept_true(connection, [old.id]):
+            connection.execute(delete(scores).where(scores.c.post_id == old.id))
         connection.execute(delete(look_ups).where(look_ups.c.post_id == old.id))
 
 

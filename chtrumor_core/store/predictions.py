@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection, Row, and_, func, select, updat
 
 from chtrumor_core.posts import Thread
 from chtrumor_core.predictions import CantJudge, Phrase, ScoredPost, ThreadReading
-from chtrumor_core.store import denials
+from chtrumor_core.store import denials, tallies
 from chtrumor_core.store.posts import POST_COLUMNS, post_from, posts_by_id
 from chtrumor_core.store.statements import in_chunks, insert_new, upsert
 from chtrumor_core.store.tables import memberships, posts, readings, scores, threads
@@ -31,7 +31,8 @@ def save_scores(
     now = posts_by_id(connection, (one.post.id for one in scored))
     fresh = [one for one in scored if one.post.id in now and now[one.post.id].text == one.post.text]
     rows = [{"model_id": model_id, "post_id": one.post.id, **_score_cells(one)} for one in fresh]
-    insert_new(connection, scores, rows)
+    with tallies.kept_true(connection, {one.post.id for one in fresh}):
+        insert_new(connection, scores, rows)
     for ids in in_chunks(one.post.id for one in fresh) if in_use else ():
         connection.execute(update(posts).where(posts.c.id.in_(ids)).values(unscored=False))
     return {(one.post.id, one.post.text) for one in fresh}

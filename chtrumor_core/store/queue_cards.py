@@ -5,15 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from sqlalchemy import Connection, Row, Select, case, func, select
+from sqlalchemy import Connection, Row, Select, case, select
 
 from chtrumor_core.predictions import ScoredPost
 from chtrumor_core.spread import Period, Spread
 from chtrumor_core.store.claim_tables import claim_posts
 from chtrumor_core.store.predictions import scores_of
-from chtrumor_core.store.queue import REPLIES, SHARES, Listing
+from chtrumor_core.store.queue import Listing
+from chtrumor_core.store.queue_order import REPLIES, SCORED_SOURCES, SHARES
 from chtrumor_core.store.queue_query import QueueQuery, held, post_filter
-from chtrumor_core.store.tables import memberships, posts, scores, threads
+from chtrumor_core.store.source_tables import sources
+from chtrumor_core.store.tables import posts, scores, threads
 
 _POSTS_SHOWN = 9
 
@@ -21,7 +23,7 @@ _POSTS_SHOWN = 9
 @dataclass(frozen=True, slots=True)
 class QueueEntry:
     scored: ScoredPost  # of a claim's posts that pass the filters, the best, or the most denied
-    rank: int  # by score in the whole stream, whatever the filters and the order
+    rank: int  # by score in the whole stream, whatever the filters and the order; or NO_RANK
     replies: int
     claim_id: int | None
     spread: Spread
@@ -58,23 +60,13 @@ def _members(connection: Connection, query: QueueQuery, keys: Sequence[int]) -> 
 
 
 def _in_order(query: QueueQuery) -> Select[Any]:
-    member = posts.alias()
-    position = (
-        select(func.min(memberships.c.position))
-        .join_from(member, memberships)
-        # Adding 0 keeps SQLite from walking the whole stream for each post.
-        .where(member.c.thread_id == posts.c.id, memberships.c.stream_id + 0 == query.stream_id)
-        .correlate(posts)
-        .scalar_subquery()
-    )
+    passes = case((post_filter(query), 0), else_=1)
     return (
         select(*posts.c["id", "number", "created_at"])
         .add_columns(*claim_posts.c["claim_id", "wording"], REPLIES.label("replies"), SHARES.label("shares"))
-        .join_from(posts, scores, scores.c.post_id == posts.c.id)
-        .outerjoin(claim_posts, claim_posts.c.post_id == posts.c.id)
-        .outerjoin(threads, threads.c.id == posts.c.id)
-        .where(position.is_not(None), *held(query, position))
-        .order_by(case((post_filter(query), 0), else_=1), scores.c.score.desc(), REPLIES.desc(), position)
+        .select_from(SCORED_SOURCES.outerjoin(threads, threads.c.id == posts.c.id))
+        .where(*held(query))
+        .order_by(passes, scores.c.score.desc(), REPLIES.desc(), sources.c.position)
     )
 
 

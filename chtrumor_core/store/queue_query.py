@@ -12,6 +12,8 @@ from chtrumor_core.posts import CHECK_WORTHY_FROM, Question
 from chtrumor_core.predictions import CLAIM_FROM, HARMFUL_FROM
 from chtrumor_core.store.annotations import has_answer
 from chtrumor_core.store.fact_checks import already_checked
+from chtrumor_core.store.source_tables import sources
+from chtrumor_core.store.statements import unindexed
 from chtrumor_core.store.tables import posts, scores, threads
 from chtrumor_core.store.triage_tables import triage_states
 from chtrumor_core.triage import Status
@@ -66,14 +68,26 @@ class QueueQuery:
     def counts_denials(self) -> bool:
         return self.sort is Sort.DENIALS or self.denial_share > 0
 
+    def dates(self, time: ColumnElement[datetime]) -> list[ColumnElement[bool]]:
+        since = [time >= self.since] if self.since else []
+        return [*since, time < self.before] if self.before else since
 
-def held(query: QueueQuery, position: ColumnElement[int]) -> list[ColumnElement[bool]]:
-    """Conditions on `scores`, and on when a thread joined the stream."""
-    conditions = [scores.c.model_id == query.model_id]
+    def unfiltered(self) -> "QueueQuery":
+        """The same cards at the same moment, by score."""
+        kept = ("stream_id", "model_id", "grouped", "scored_up_to", "joined_up_to")
+        return QueueQuery(**{name: getattr(self, name) for name in kept})
+
+
+def held(query: QueueQuery) -> list[ColumnElement[bool]]:
+    """Conditions on `sources` and their `scores`. The caller says which index to start from."""
+    conditions = [
+        unindexed(sources.c.stream_id) == query.stream_id,
+        unindexed(scores.c.model_id) == query.model_id,
+    ]
     if query.scored_up_to is not None:
-        conditions.append(scores.c.number <= query.scored_up_to)
+        conditions.append(unindexed(scores.c.number) <= query.scored_up_to)
     if query.joined_up_to is not None:
-        conditions.append(position <= query.joined_up_to)
+        conditions.append(unindexed(sources.c.position) <= query.joined_up_to)
     return conditions
 
 
@@ -88,24 +102,21 @@ def post_filter(query: QueueQuery) -> ColumnElement[bool]:
         conditions.append(scores.c.harm >= HARMFUL_FROM)
     if query.check_worthy or query.makes_claim or query.may_harm:
         conditions.append(scores.c.cant_judge.is_(None))
-    if query.since:
-        conditions.append(posts.c.created_at >= query.since)
-    if query.before:
-        conditions.append(posts.c.created_at < query.before)
+    conditions += query.dates(posts.c.created_at)
     if query.language:
         conditions.append(posts.c.language == query.language)
     if query.among is not None:
         # Written into the statement, since there may be more than a database takes as parameters.
         numbers: Any = bindparam(None, sorted(query.among), expanding=True, literal_execute=True)
-        conditions.append(posts.c.number.in_(numbers))
+        conditions.append(unindexed(posts.c.number).in_(numbers))
     if query.has_replies:
-        conditions.append(posts.c.id.in_(select(threads.c.id)))
+        conditions.append(unindexed(posts.c.id).in_(select(threads.c.id)))
     if query.unlabelled:
         conditions.append(~has_answer(posts.c.id, Question.CHECK_WORTHY, query.stream_id))
-    if words := [phrase or word for phrase, word in _TERM.findall(query.search[:_LONGEST_SEARCH])]:
+    if terms := search_terms(query):
         said = posts.alias()
-        mentions = (_mentions(said, word) for word in words)
-        conditions.append(exists().where(said.c.thread_id == posts.c.id, *mentions).correlate(posts))
+        says_them = (mentions(said, term) for term in terms)
+        conditions.append(exists().where(said.c.thread_id == posts.c.id, *says_them).correlate(posts))
     return and_(true(), *conditions)
 
 
@@ -132,9 +143,18 @@ def _is_where(claim_id: ColumnElement[Any], state: ColumnElement[bool]) -> Colum
     return and_(claim_id.is_not(None), claim_id.in_(select(triage_states.c.claim_id).where(state)))
 
 
-def _mentions(said: Any, word: str) -> ColumnElement[bool]:
+def search_terms(query: QueueQuery) -> list[str]:
+    return [phrase or word for phrase, word in _TERM.findall(query.search[:_LONGEST_SEARCH])]
+
+
+def folded(term: str) -> str:
     # Phones curl apostrophes and keyboards don't.
-    lowered = word.lower().replace("’", "'")
+    return term.lower().replace("’", "'")
+
+
+def mentions(said: Any, word: str) -> ColumnElement[bool]:
+    """`said` is `posts`, or an alias of it."""
+    lowered = folded(word)
     texts = (func.replace(func.lower(text), "’", "'") for text in (said.c.text, said.c.quoted_text))
     return or_(
         *(text.contains(lowered, autoescape=True) for text in texts),

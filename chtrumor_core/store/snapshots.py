@@ -23,6 +23,7 @@ from sqlalchemy import (
 from sqlalchemy.exc import DBAPIError
 
 from chtrumor_core.errors import WorkspaceError
+from chtrumor_core.store import text_index
 from chtrumor_core.store.engines import BUSY_SECONDS, Purpose, file_of, place_of, sqlite_engine
 from chtrumor_core.store.faults import DamagedDatabaseError
 from chtrumor_core.store.migration import is_current, schema_of, upgrade
@@ -41,6 +42,7 @@ def save_snapshot(connection: Connection, path: Path) -> None:
             # Unlike a copy of the pages, this leaves out the remains of deleted posts.
             with closing(sqlite3.connect(source, timeout=BUSY_SECONDS)) as reader:
                 reader.execute("VACUUM INTO ?", [str(draft)])
+            _leave_out_text_index(draft)
         else:
             _save_postgresql(connection, draft)
         if fault := first_fault(draft):
@@ -58,6 +60,12 @@ def save_snapshot(connection: Connection, path: Path) -> None:
     finally:
         if draft.exists():
             draft.unlink()
+
+
+def _leave_out_text_index(path: Path) -> None:
+    with closing(sqlite3.connect(path)) as copy:
+        copy.execute("PRAGMA secure_delete = ON")  # it holds the remains of deleted posts
+        copy.executescript(";".join(["BEGIN", *text_index.SQLITE_REMOVAL, "COMMIT"]))
 
 
 def first_fault(path: Path) -> str | None:
@@ -85,7 +93,8 @@ def row_counts(connection: Connection) -> dict[str, int]:
 
 
 def _table_names(connection: Connection) -> list[str]:
-    return [name for name in inspect(connection).get_table_names() if name != "alembic_version"]
+    names = inspect(connection).get_table_names()
+    return [name for name in names if name != "alembic_version" and not name.startswith(text_index.NAME)]
 
 
 def _tables(connection: Connection, names: list[str]) -> list[Table]:
@@ -127,6 +136,7 @@ def _copy_to_sqlite(source: Connection, target: Connection, stored: Table) -> No
 
 def _load_sqlite(target: Connection, snapshot: Connection, counters: dict[str, int]) -> None:
     quoted = target.dialect.identifier_preparer.quote
+    text_index.remove(target)
     for name in inspect(target).get_table_names():  # triggers forbid deleting their rows
         target.exec_driver_sql(f"DROP TABLE {quoted(name)}")
     upgrade(target)

@@ -3,8 +3,11 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Table
+from sqlalchemy import Column, ColumnElement, Connection, Table
 from sqlalchemy.dialects import postgresql, sqlite
+from sqlalchemy.ext.compiler import compiles
+from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.sql.functions import ReturnTypeFromArgs
 
 # Well under every engine's limit on a statement's parameters.
 _IDS_PER_STATEMENT = 5000
@@ -27,6 +30,28 @@ def upsert(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any
         insert = _insert(connection, table)
         changes = {name: insert.excluded[name] for name in rows[0] if name not in table.primary_key.columns}
         connection.execute(insert.on_conflict_do_update(index_elements=table.primary_key, set_=changes), rows)
+
+
+def add_to(connection: Connection, total: Column[int], rows: Sequence[Mapping[str, Any]]) -> None:
+    """Rows that are already there, by primary key, have the value given added to their `total`."""
+    if rows:
+        insert, key = _insert(connection, total.table), total.table.primary_key
+        changes = {total.name: total + insert.excluded[total.name]}
+        connection.execute(insert.on_conflict_do_update(index_elements=key, set_=changes), rows)
+
+
+class _Unindexed(ReturnTypeFromArgs[Any]):
+    inherit_cache = True
+
+
+@compiles(_Unindexed)
+def _write_unindexed(element: _Unindexed, compiler: SQLCompiler, **options: Any) -> str:
+    return "+" * (compiler.dialect.name == "sqlite") + compiler.process(element.clauses, **options)
+
+
+def unindexed(column: ColumnElement[Any]) -> ColumnElement[Any]:
+    """Keeps SQLite from starting a query at this column's index. It takes a stream to have about ten posts."""
+    return _Unindexed(column)
 
 
 def _insert(connection: Connection, table: Table) -> Any:

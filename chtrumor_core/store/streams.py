@@ -6,6 +6,8 @@ from datetime import UTC, datetime
 
 from sqlalchemy import ColumnElement, Connection, Select, exists, func, select, update
 
+from chtrumor_core.store import sources, tallies
+from chtrumor_core.store.source_tables import sources as source_rows
 from chtrumor_core.store.statements import in_chunks, insert_new
 from chtrumor_core.store.tables import memberships, posts, streams
 
@@ -47,8 +49,11 @@ def add_members(connection: Connection, stream_id: int, post_ids: Sequence[str])
     there = select(memberships.c.post_id).where(memberships.c.stream_id == stream_id)
     found = (connection.scalars(there.where(memberships.c.post_id.in_(ids))) for ids in in_chunks(post_ids))
     known = {post_id for ids in found for post_id in ids}
-    new = [post_id for post_id in post_ids if post_id not in known]
+    new = [post_id for post_id in dict.fromkeys(post_ids) if post_id not in known]
+    before = latest_position(connection)
     insert_new(connection, memberships, [{"stream_id": stream_id, "post_id": post_id} for post_id in new])
+    tallies.add(connection, {(stream_id, tallies.Kind.POSTS, ""): len(new)})
+    sources.add_since(connection, before)
     return set(new)
 
 
@@ -70,25 +75,34 @@ def latest_position(connection: Connection) -> int:
 
 
 def post_count(connection: Connection, stream_id: int) -> int:
-    return connection.execute(select(func.count()).where(memberships.c.stream_id == stream_id)).scalar_one()
+    return tallies.by_name(connection, stream_id, tallies.Kind.POSTS).total()
 
 
 def holds_invented_posts(connection: Connection, stream_id: int) -> bool:
-    invented = select(posts.c.id).where(is_member(stream_id), posts.c.invented)
+    invented = select(posts.c.id).where(posts.c.invented, has_joined(stream_id))
     return bool(connection.scalar(select(invented.exists())))
 
 
 def is_member(stream_id: int) -> ColumnElement[bool]:
-    """A condition on `posts`."""
+    """A condition on `posts`, for a query about the whole stream."""
     return posts.c.id.in_(select(memberships.c.post_id).where(memberships.c.stream_id == stream_id))
+
+
+def has_joined(stream_id: int) -> ColumnElement[bool]:
+    """The same, for a query that starts from a few posts."""
+    joined = memberships.alias()
+    return exists().where(joined.c.post_id == posts.c.id, joined.c.stream_id == stream_id).correlate(posts)
+
+
+def is_shown_in(stream_id: int) -> ColumnElement[bool]:
+    """Likewise, and also true of the sources of the stream's replies."""
+    return has_joined(stream_id) | sources.is_source_in(stream_id, posts.c.id)
 
 
 def thread_ids(stream_id: int) -> Select[str]:
     """The sources of the stream's posts, even one that was imported into another stream."""
-    member = posts.alias()
-    return (
-        select(member.c.thread_id).join_from(memberships, member).where(memberships.c.stream_id == stream_id)
-    )
+    listed = source_rows.alias()
+    return select(listed.c.post_id).where(listed.c.stream_id == stream_id)
 
 
 def newest_holding(connection: Connection, post_id: str) -> Stream | None:

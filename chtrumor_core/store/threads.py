@@ -7,10 +7,11 @@ from sqlalchemy import Connection, bindparam, delete, select, update
 
 from chtrumor_core.conversations import find_threads
 from chtrumor_core.posts import Post, Thread
+from chtrumor_core.store import sources
 from chtrumor_core.store.backlog import recheck_posts
 from chtrumor_core.store.posts import POST_COLUMNS, post_from, posts_where
 from chtrumor_core.store.statements import in_chunks, upsert
-from chtrumor_core.store.streams import IN_ANY_STREAM, thread_ids
+from chtrumor_core.store.streams import IN_ANY_STREAM
 from chtrumor_core.store.tables import posts, threads
 
 
@@ -52,6 +53,8 @@ def rebuild(connection: Connection, touched: set[str]) -> int:
     if moved:
         connection.execute(update(posts).where(posts.c.id == bindparam("moved_id")), moved)
         recheck_posts(connection, (row["moved_id"] for row in moved))
+        changed = {one for row in moved for one in (row["thread_id"], before[row["moved_id"]])}
+        sources.refresh(connection, changed)
     with_replies = [thread for thread in rebuilt if thread.replies]
     for chunk in in_chunks(touched - {thread.id for thread in with_replies}):
         connection.execute(delete(threads).where(threads.c.id.in_(chunk)))
@@ -81,7 +84,8 @@ def threads_of(connection: Connection, source_ids: Iterable[str]) -> list[Thread
 
 
 def ids_with_replies(connection: Connection, stream_id: int) -> list[str]:
-    return list(connection.scalars(select(threads.c.id).where(threads.c.id.in_(thread_ids(stream_id)))))
+    in_stream = sources.is_source_in(stream_id, threads.c.id)
+    return list(connection.scalars(select(threads.c.id).where(in_stream).order_by(threads.c.id)))
 
 
 def mark_wanted(connection: Connection, source_id: str) -> None:

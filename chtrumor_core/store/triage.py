@@ -9,9 +9,9 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, exists, func, insert, select, update
 
 from chtrumor_core.store.claim_tables import claim_posts, claims
-from chtrumor_core.store.statements import insert_new
-from chtrumor_core.store.streams import thread_ids
-from chtrumor_core.store.tables import memberships
+from chtrumor_core.store.statements import insert_new, unindexed
+from chtrumor_core.store.streams import is_shown_in
+from chtrumor_core.store.tables import posts
 from chtrumor_core.store.triage_tables import triage_events, triage_states
 from chtrumor_core.triage import ClaimState, Event, Field, Harm, Status, Verdict
 
@@ -139,19 +139,16 @@ def reversible_events(connection: Connection, action: str) -> list[Event]:
 def claims_with_status(
     connection: Connection, statuses: Sequence[Status], stream_id: int | None
 ) -> list[int]:
-    query = (
-        select(claims.c.id)
-        .outerjoin(triage_states, triage_states.c.claim_id == claims.c.id)
-        .where(
-            claims.c.merged_into.is_(None), func.coalesce(triage_states.c.status, Status.NEW).in_(statuses)
-        )
-    )
+    decided = select(triage_states.c.claim_id)
+    if Status.NEW in statuses:
+        is_wanted = claims.c.id.not_in(decided.where(triage_states.c.status.not_in(statuses)))
+    else:
+        is_wanted = claims.c.id.in_(decided.where(triage_states.c.status.in_(statuses)))
+    query = select(claims.c.id).where(unindexed(claims.c.merged_into).is_(None), is_wanted)
     if stream_id is not None:
-        # Its own posts too: one that was triaged becomes a reply when its parent arrives.
-        own = select(memberships.c.post_id).where(memberships.c.stream_id == stream_id)
-        shown = thread_ids(stream_id).union(own)
-        in_stream = select(claim_posts.c.claim_id).where(claim_posts.c.post_id.in_(shown))
-        query = query.where(claims.c.id.in_(in_stream))
+        # Its replies too: a post that was triaged becomes one when its parent arrives.
+        own = select(posts.c.id).join_from(claim_posts, posts).where(claim_posts.c.claim_id == claims.c.id)
+        query = query.where(own.where(is_shown_in(stream_id)).exists())
     return list(connection.scalars(query.order_by(claims.c.id)))
 
 

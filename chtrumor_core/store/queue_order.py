@@ -1,0 +1,143 @@
+"""The order of a stream's cards: worked out for all of them at once, or walked from the top."""
+
+from collections.abc import Generator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+from sqlalchemy import ColumnElement, Connection, Select, Subquery, and_, case, func, null, select
+
+from chtrumor_core.spread import Period
+from chtrumor_core.store.claim_tables import claim_posts
+from chtrumor_core.store.queue_query import QueueQuery, Sort, claim_filter, held, post_filter
+from chtrumor_core.store.source_tables import sources
+from chtrumor_core.store.statements import unindexed
+from chtrumor_core.store.tables import posts, scores, threads
+
+REPLIES = func.coalesce(threads.c.replies, 0)
+SHARES = func.coalesce(posts.c.reposts, 0) + func.coalesce(posts.c.likes, 0)
+SCORED_SOURCES = (
+    sources.join(scores, scores.c.post_id == sources.c.post_id)
+    .join(posts, posts.c.id == sources.c.post_id)
+    .outerjoin(claim_posts, claim_posts.c.post_id == sources.c.post_id)
+)
+
+_ROWS_AT_ONCE = 200
+Rows = Select[*tuple[Any, ...]]
+
+
+class Heaviest(NamedTuple):
+    weight: float
+    score: float
+    post_id: str
+
+
+def all_by_rank(
+    connection: Connection, query: QueueQuery, period: Period | None
+) -> Sequence[tuple[int, float | None, Any]]:
+    """Every card's key, its score if it is listed, and the measure to sort it by."""
+    cards = _cards(query, period, None)
+    ranked = select(cards.c.key, case((_is_listed(query, cards), cards.c.score)), cards.c.measure)
+    return [tuple(row) for row in connection.execute(ranked.order_by(cards.c.best.desc(), cards.c.position))]
+
+
+def heaviest_posts(
+    connection: Connection, query: QueueQuery, weights: Mapping[str, float]
+) -> dict[int, Heaviest]:
+    """Of each listed card, among its posts that pass the filters. Only posts with replies have weights."""
+    passing = _passing(query, _key(query), posts.c.id, scores.c.score)
+    rows = connection.execute(passing.where(sources.c.post_id.in_(select(threads.c.id))))
+    weighed = sorted((Heaviest(weights[one], score, one), key) for key, one, score in rows if one in weights)
+    return {key: heaviest for heaviest, key in weighed}
+
+
+def walk(
+    connection: Connection, query: QueueQuery, period: Period | None, candidates: Sequence[str] | None
+) -> Generator[tuple[int, int], None, None]:
+    """Listed cards' keys in order, read as they are asked for. A key comes again for each further post.
+
+    With each comes the key that the post would have on a card of its own.
+    """
+    for rows in _stretches(query, period, candidates):
+        with connection.execute(rows.execution_options(yield_per=_ROWS_AT_ONCE)) as found:
+            yield from ((key, own_key) for key, own_key in found)
+
+
+def is_walked_in_one_go(query: QueueQuery) -> bool:
+    """These orders add up each card's posts, so no index holds them."""
+    return query.sort in (Sort.REACH, Sort.GROWTH)
+
+
+def _stretches(query: QueueQuery, period: Period | None, candidates: Sequence[str] | None) -> list[Rows]:
+    if is_walked_in_one_go(query):
+        cards = _cards(query, period, candidates)
+        order = cards.c.measure.desc(), cards.c.score.desc(), cards.c.best.desc(), cards.c.position
+        return [select(cards.c.key, cards.c.key).where(_is_listed(query, cards)).order_by(*order)]
+    passing, time = _passing(query, _key(query), -posts.c.number), sources.c.created_at
+    by_score = scores.c.score.desc(), sources.c.position
+    if candidates is not None:
+        newest = [time.desc().nulls_last()] * (query.sort is Sort.NEWEST)
+        return [passing.where(sources.c.post_id.in_(candidates)).order_by(*newest, *by_score)]
+    from_the_top = passing.where(scores.c.model_id == query.model_id).order_by(*by_score)
+    if query.sort is not Sort.NEWEST:
+        return [from_the_top]
+    timed = passing.where(sources.c.stream_id == query.stream_id, time.is_not(None), *query.dates(time))
+    return [
+        timed.order_by(time.desc(), *by_score),
+        *[from_the_top.where(time.is_(None))] * (not query.dates(time)),
+    ]
+
+
+def _passing(query: QueueQuery, *columns: ColumnElement[Any]) -> Rows:
+    conditions = *held(query), post_filter(query), claim_filter(query, unindexed(claim_posts.c.claim_id))
+    return select(*columns).select_from(SCORED_SOURCES).where(*conditions)
+
+
+def _key(query: QueueQuery) -> ColumnElement[int]:
+    return func.coalesce(claim_posts.c.claim_id, -posts.c.number) if query.grouped else -posts.c.number
+
+
+def _is_listed(query: QueueQuery, cards: Subquery) -> ColumnElement[bool]:
+    return and_(cards.c.score.is_not(None), claim_filter(query, cards.c.claim_id))
+
+
+def _cards(query: QueueQuery, period: Period | None, candidates: Sequence[str] | None) -> Subquery:
+    """Each card, with the best `score` of its posts that pass the filters, and the `measure` to sort by."""
+    joined, key = SCORED_SOURCES, _key(query)
+    passes, time = post_filter(query), posts.c.created_at
+    groups: list[ColumnElement[Any]] = [key]
+    measure: ColumnElement[Any] = null()
+    if query.sort is Sort.REACH:
+        joined = joined.outerjoin(threads, threads.c.id == posts.c.id)
+        measure = func.count() + func.sum(REPLIES) + func.max(SHARES)
+        groups.append(claim_posts.c.wording)
+    elif query.sort is Sort.NEWEST:
+        measure = func.max(time).filter(passes)
+    elif query.sort is Sort.GROWTH and period:
+        earlier, recent = period.window_starts
+        measure = func.sum(case((time > period.last, 0), (time > recent, 1), (time > earlier, -1), else_=0))
+    columns = select(
+        key.label("key"),
+        func.max(claim_posts.c.claim_id).label("claim_id"),
+        func.max(scores.c.score).label("best"),
+        func.min(sources.c.position).label("position"),
+        func.max(scores.c.score).filter(passes).label("score"),
+        measure.label("measure"),
+    )
+    wanted = sources.c.stream_id == query.stream_id if candidates is None else _with_repeats(candidates)
+    cards = columns.select_from(joined).where(wanted, *held(query)).group_by(*groups).subquery()
+    return _summed_over_wordings(cards) if query.sort is Sort.REACH else cards
+
+
+def _with_repeats(post_ids: Sequence[str]) -> ColumnElement[bool]:
+    named, own, repeat = posts.alias(), claim_posts.alias(), claim_posts.alias()
+    their_claims = select(own.c.claim_id).where(own.c.post_id.in_(post_ids))
+    repeats = select(repeat.c.post_id).where(repeat.c.claim_id.in_(their_claims))
+    return sources.c.post_id.in_(repeats.union(select(named.c.id).where(named.c.id.in_(post_ids))))
+
+
+def _summed_over_wordings(parts: Subquery) -> Subquery:
+    columns = (
+        *(func.max(parts.c[name]).label(name) for name in ("claim_id", "best", "score")),
+        func.min(parts.c.position).label("position"),
+        func.sum(parts.c.measure).label("measure"),
+    )
+    return select(parts.c.key, *columns).group_by(parts.c.key).subquery()
