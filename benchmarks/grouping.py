@@ -1,4 +1,4 @@
-"""What grouping 90,000 tweets costs beside 9,000, and its precision. docs/claims.md gives the method.
+"""What grouping 90,000 tweets costs beside 9,000, and its precision. See docs/models/claims.md.
 
     OMP_NUM_THREADS=1 python benchmarks/grouping.py covidsenti/tweets.csv.gz --cache vectors.npz
 

@@ -1,1 +1,1 @@
-"""Earlier fact-checks, from files, the Snopes set and Google's search. See docs/fact-checks.md."""
+"""Earlier fact-checks, from files, the Snopes set and Google's search. See docs/formats/files.md."""

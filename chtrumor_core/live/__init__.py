@@ -1,1 +1,1 @@
-"""X, Bluesky and Mastodon to posts. It knows nothing of the store; docs/live.md is its manual."""
+"""X, Bluesky and Mastodon to posts. It knows nothing of the store; see docs/formats/live.md."""

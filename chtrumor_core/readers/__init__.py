@@ -1,4 +1,4 @@
-"""Files, folders and archives to posts. docs/formats.md lists the formats and limits."""
+"""Files, folders and archives to posts. docs/formats/files.md lists the formats and limits."""
 
 from chtrumor_core.readers.errors import ColumnsError, IdsOnlyError, RecordError
 from chtrumor_core.readers.options import ReadOptions

@@ -44,7 +44,7 @@ def choose_door(host: str, *, login: bool, behind_proxy: bool, user_header: str 
     if is_exposed and not (login or settings.section("auth")):
         raise InputError(
             f"On {host}, anyone who can reach this machine could read and change the workspace. "
-            "Leave out --host, set up a login (see docs/team.md), "
+            "Leave out --host, set up a login (see docs/team/login.md), "
             "or put a proxy with a login in front and add --behind-proxy."
         )
     door = Door(behind_proxy, user_header, _login_url() if login or is_exposed else None)
@@ -60,7 +60,7 @@ def _login_url() -> str:
     if missing := [key for key in _KEYS if not auth.get(key, "").strip()]:
         raise InputError(
             f"The login lacks {', '.join(missing)}. Set each, in quotes, under [auth] in "
-            "~/.streamlit/secrets.toml (see docs/team.md)."
+            "~/.streamlit/secrets.toml (see docs/team/login.md)."
         )
     if len(auth["cookie_secret"]) < _SHORTEST_SECRET:
         raise InputError(

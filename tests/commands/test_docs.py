@@ -50,6 +50,18 @@ def test_the_commands_run_as_written(page, chtrumor, threads, tmp_path, monkeypa
             assert (tmp_path / arguments[-1]).stat().st_size if "-o" in arguments else run.out
 
 
+def test_the_readme_lists_every_page():
+    listed = re.findall(r"\]\((docs/[^)#]+)", PAGES[0].read_text(encoding="utf-8").partition("## Manual")[2])
+    assert {APP_ROOT / name for name in listed} == set(PAGES[1:])
+
+
+def test_pages_that_the_code_names_exist():
+    sources = [*(APP_ROOT / "chtrumor_core").rglob("*.py"), *(APP_ROOT / "benchmarks").glob("*.py")]
+    named = {name for one in sources for name in re.findall(r"docs/[\w/-]+\.md", one.read_text("utf-8"))}
+    assert named
+    assert {APP_ROOT / name for name in named} <= set(PAGES)
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_links_lead_to_a_file_and_a_heading(page):
     for target in re.findall(r"\]\((?!https?:)([^)]+)\)", page.read_text(encoding="utf-8")):

@@ -7,7 +7,7 @@ from itertools import pairwise
 from chtrumor_core.claims.grouping.numbers import numbers_in
 from chtrumor_core.claims.grouping.wording import Wording
 
-# The cosines from which two posts are merged, and suggested. docs/claims.md says how they were chosen.
+# The cosines from which two posts are merged, and suggested. docs/models/claims.md gives the reasons.
 MERGE_FROM = 0.92
 RELATED_FROM = 0.75
 

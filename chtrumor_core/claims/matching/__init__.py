@@ -1,1 +1,1 @@
-"""Matching posts to earlier fact-checks. docs/fact-checks.md has the method and its figures."""
+"""Matching posts to earlier fact-checks. docs/models/claims.md has the method and its figures."""
