@@ -3,11 +3,11 @@
 from chtrumor_core.desk.background import Duty, JobKind, find_job
 from chtrumor_core.desk.rivals import ranker_named
 from chtrumor_core.errors import ModelError
-from chtrumor_core.jobs.reporter import Reporter, explain
-from chtrumor_core.jobs.training import move_job
-from chtrumor_core.store import Store, backlog, comparisons, predictions, work
+from chtrumor_core.jobs.reporter import Reporter
+from chtrumor_core.jobs.running import run_next_job
+from chtrumor_core.store import Store, backlog, comparisons, predictions
 from chtrumor_core.store.posts import posts_by_id
-from chtrumor_core.store.work import Job, JobState
+from chtrumor_core.store.work import Job
 
 _POSTS_PER_STEP = 64
 
@@ -19,19 +19,7 @@ class Comparer:
 
     def step(self) -> bool:
         """Runs the next job. False when there is none."""
-        with self._store.reading() as connection:
-            job = work.next_job(connection, [JobKind.COMPARISON])
-        if job is None:
-            return False
-        move_job(self._store, job.id, JobState.RUNNING)
-        try:
-            self._score(job)
-        except Exception as error:  # The worker outlives any one failure, and the pages show it.
-            move_job(self._store, job.id, JobState.FAILED, error=explain(error))
-        else:
-            move_job(self._store, job.id, JobState.DONE)
-        self._reporter.idle()
-        return True
+        return run_next_job(self._store, [JobKind.COMPARISON], self._score, self._reporter)
 
     def _score(self, job: Job) -> None:
         folder = ranker_named(job.arguments["model"])

@@ -5,7 +5,7 @@ from collections.abc import Callable
 
 from chtrumor_core.desk.background import Duty
 from chtrumor_core.desk.grouping import Embeds, Grouping
-from chtrumor_core.jobs.reporter import Reporter, explain
+from chtrumor_core.jobs.reporter import Reporter
 from chtrumor_core.progress import Progress
 from chtrumor_core.store import Store, backlog, grouping, work
 
@@ -30,15 +30,7 @@ class Grouper:
 
     def step(self) -> bool:
         """Groups a batch. False when there is none, or when more urgent work is waiting."""
-        if self._reporter.is_resting():
-            return False
-        try:
-            worked = self._group()
-        except Exception as error:  # The worker outlives any one failure, and the pages show it.
-            self._reporter.failed(f"Repeats can't be grouped. {explain(error)}")
-            return False
-        self._reporter.idle()
-        return worked
+        return self._reporter.attempt(self._group, "Repeats can't be grouped.")
 
     def _group(self) -> bool:
         with self._store.reading() as connection:
@@ -63,4 +55,5 @@ class Grouper:
             started = time.monotonic()
             self._grouping.group(sources)
             self._rested_at = time.monotonic() + _REST_PER_SECOND_WORKED * (time.monotonic() - started)
+        self._reporter.idle()  # only the loading is shown
         return bool(sources or reply_ids)

@@ -10,7 +10,7 @@ import numpy as np
 
 from chtrumor_core.claims.matching.weights import WORTH_READING, bundled_weights
 from chtrumor_core.desk.background import Duty
-from chtrumor_core.jobs.reporter import Reporter, explain
+from chtrumor_core.jobs.reporter import Reporter
 from chtrumor_core.store import Store, archives, backlog, look_ups, work
 from chtrumor_core.store.look_ups import Answer, Question
 
@@ -50,16 +50,7 @@ class Matching:
 
     def step(self) -> bool:
         """Does the most urgent piece of work. False when there is none."""
-        if self._reporter.is_resting():
-            return False
-        try:
-            worked = self._work()
-        except Exception as error:  # The worker outlives any one failure, and the pages show it.
-            self._reporter.failed(f"Can't look for earlier fact-checks. {explain(error)}")
-            return False
-        if not worked:
-            self._reporter.idle()
-        return worked
+        return self._reporter.attempt(self._work, "Can't look for earlier fact-checks.")
 
     def _work(self) -> bool:
         with self._store.reading() as connection:

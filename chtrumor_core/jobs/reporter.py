@@ -2,6 +2,7 @@
 
 import logging
 import time
+from collections.abc import Callable
 from datetime import UTC, datetime, timedelta
 
 from chtrumor_core.desk.background import Duty
@@ -22,6 +23,19 @@ class Reporter:
         self._last = Activity(duty)
         self._reported_at = 0.0
         self._save(self._last)
+
+    def attempt(self, step: Callable[[], bool], failure: str) -> bool:
+        """Whether `step` found work. If it raises, the pages show `failure` and why, and the duty rests."""
+        if self.is_resting():
+            return False
+        try:
+            worked = step()
+        except Exception as error:  # The worker outlives any one failure.
+            self.failed(f"{failure} {explain(error)}")
+            return False
+        if not worked:
+            self.idle()
+        return worked
 
     def progress(self, task: str, done: int, total: int | None) -> None:
         if task != self._last.task or time.monotonic() - self._reported_at > _SECONDS_BETWEEN_REPORTS:

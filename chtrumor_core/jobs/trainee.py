@@ -11,7 +11,8 @@ from chtrumor_core.desk.background import Duty, JobKind, find_job
 from chtrumor_core.desk.lessons import gather_lessons
 from chtrumor_core.desk.models import model_named
 from chtrumor_core.jobs.reporter import Reporter, explain
-from chtrumor_core.jobs.training import SECONDS_TO_TIDY_UP, move_job
+from chtrumor_core.jobs.running import move_job
+from chtrumor_core.jobs.training import SECONDS_TO_TIDY_UP
 from chtrumor_core.models.folder import ModelKind
 from chtrumor_core.models.library import model_names, place_for
 from chtrumor_core.progress import Progress

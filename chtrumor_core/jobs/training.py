@@ -4,12 +4,12 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
-from typing import Any
 
 from chtrumor_core.desk.background import Duty, find_job
 from chtrumor_core.desk.models import current_training
 from chtrumor_core.jobs.reporter import Reporter
-from chtrumor_core.store import Store, work
+from chtrumor_core.jobs.running import move_job
+from chtrumor_core.store import Store
 from chtrumor_core.store.work import Job, JobState
 
 SECONDS_TO_TIDY_UP = 3
@@ -65,13 +65,3 @@ def _why_it_ended(status: int) -> str:
     if hasattr(signal, "SIGKILL") and status == -signal.SIGKILL:
         return "The system ended the training, most likely for lack of memory. Free some and try again."
     return f"Training ended unexpectedly (status {status}). Try again, or report it with the server's log."
-
-
-def move_job(
-    store: Store, job_id: int, state: JobState, result: dict[str, Any] | None = None, error: str | None = None
-) -> None:
-    """Unless it has ended, or someone has cancelled it."""
-    with store.writing() as connection:
-        job = work.job_numbered(connection, job_id)
-        if job and not job.finished:
-            work.update_job(connection, job_id, state, result, error)
