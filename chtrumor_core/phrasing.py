@@ -1,10 +1,20 @@
-"""Counts and dates, worded the same on pages, in the terminal and in exports."""
+"""Counts, dates and people's text, put the same on pages, in the terminal and in exports."""
 
+import re
 from datetime import date
+
+# Whom a reply addresses. Bluesky's handles have dots.
+LEADING_HANDLES = re.compile(r"^(?:\.?@[\w.]+\s+)+")
+JOINER = "\u200d"  # not printable, but it holds an emoji such as a family together
 
 
 def counted(count: int, singular: str, plural: str | None = None) -> str:
     return f"{count:,} {singular if count == 1 else plural or singular + 's'}"
+
+
+def one_line(text: str, keep: str = "") -> str:
+    """Each run of spaces and of characters that don't print, but for those to `keep`, becomes one space."""
+    return " ".join("".join(c if c.isprintable() or c in keep else " " for c in text).split())
 
 
 def day(when: date) -> str:

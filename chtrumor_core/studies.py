@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 from chtrumor_core.posts import Veracity
-from chtrumor_core.predictions import Abstention
+from chtrumor_core.predictions import Abstention, ThreadReading
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +25,12 @@ class Outcome:
             Veracity(record["verdict"]) if record["verdict"] else None,
             Abstention(record["abstention"]) if record["abstention"] else None,
         )
+
+
+def effect_points(reading: ThreadReading, without: Outcome) -> float:
+    """How many percentage points likelier the likeliest veracity is with a reply than without it."""
+    likeliest = reading.likeliest_veracity
+    return 100 * (reading.veracity[likeliest] - without.veracity[likeliest])
 
 
 @dataclass(frozen=True, slots=True)

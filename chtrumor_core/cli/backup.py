@@ -10,6 +10,7 @@ from rich.filesize import decimal
 
 from chtrumor_core.cli.output import note, terminal_progress, warn
 from chtrumor_core.errors import InputError
+from chtrumor_core.phrasing import counted
 
 
 def backup(
@@ -44,7 +45,7 @@ def restore(
     counts = {noun: restored.rows[f"{noun}s"] for noun in ("stream", "post", "annotation")}
     if restored.made_at:
         counts["model"] = restored.models
-    listed = ", ".join(f"{count:,} {noun}{'s' * (count != 1)}" for noun, count in counts.items())
+    listed = ", ".join(counted(count, noun) for noun, count in counts.items())
     what = f"the backup of {restored.made_at:%Y-%m-%d %H:%M} UTC" if restored.made_at else "the database"
     typer.echo(f"Restored {what}: {listed}.")
     if restored.damaged:

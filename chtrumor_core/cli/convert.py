@@ -1,10 +1,6 @@
 """`chtrumor convert`."""
 
-from pathlib import Path
-from typing import Annotated
-
-import typer
-
+from chtrumor_core.cli.inputs import PathsArgument
 from chtrumor_core.cli.output import OutputOption, open_output
 from chtrumor_core.cli.reading import (
     ColumnOption,
@@ -19,9 +15,7 @@ from chtrumor_core.writers import post_to_record, write_json_lines
 
 
 def convert(
-    paths: Annotated[
-        list[Path], typer.Argument(metavar="PATH...", help="Files, folders or archives, and any label files.")
-    ],
+    paths: PathsArgument,
     output: OutputOption = None,
     column: ColumnOption = None,
     day_first: DayFirstOption = None,

@@ -5,6 +5,7 @@ from typing import BinaryIO
 
 from chtrumor_core.cli.output import note, warn
 from chtrumor_core.desk import handoff
+from chtrumor_core.phrasing import counted
 from chtrumor_core.store import Store
 from chtrumor_core.store.streams import Stream
 
@@ -27,7 +28,7 @@ def export_checks(store: Store, stream: Stream | None, newsroom: str, out: Binar
         warn("The checks name no author. Add --newsroom NAME.")
     done = len(checks.ready) + sum(map(len, checks.left_out.values()))
     if done:
-        note(f"Exported {len(checks.ready):,} of {done:,} finished check{'s' * (done != 1)}.")
+        note(f"Exported {len(checks.ready):,} of {counted(done, 'finished check')}.")
     else:
         warn("No check is finished. In the dashboard, state a claim, give a verdict and mark it done.")
 

@@ -6,12 +6,14 @@ import textwrap
 from collections.abc import Sequence
 from typing import BinaryIO
 
+from chtrumor_core.phrasing import JOINER, one_line
+
 _NARROWEST_LAST_COLUMN = 40
 
 
 def printable(text: str) -> str:
     """One line, without the control characters that a terminal would obey."""
-    return " ".join("".join(c if c.isprintable() or c == "\u200d" else " " for c in text).split())
+    return one_line(text, keep=JOINER)
 
 
 def write_text_table(headers: Sequence[str], rows: Sequence[Sequence[str]], out: BinaryIO) -> None:

@@ -14,6 +14,7 @@ from chtrumor_core.factchecks.reading import SNOPES_FILE, read_fact_checks
 from chtrumor_core.factchecks.records import FactCheck, Match
 from chtrumor_core.factchecks.snopes import SNOPES, download_snopes
 from chtrumor_core.paths import ASSETS
+from chtrumor_core.phrasing import counted
 from chtrumor_core.progress import Progress, silent
 from chtrumor_core.readers import ReadReport
 from chtrumor_core.store import Store, archives, fact_checks
@@ -36,7 +37,7 @@ class ArchiveReport:
     def summary(self) -> str:
         updated = f", {self.updated:,} updated" if self.updated else ""
         return (
-            f"{self.archive}: {self.added:,} fact-check{'s' * (self.added != 1)} added{updated}, "
+            f"{self.archive}: {counted(self.added, 'fact-check')} added{updated}, "
             f"{self.already_there:,} repeated or already there, {self.reading.rejected_count:,} rejected."
         )
 
@@ -48,7 +49,7 @@ def all_archives(store: Store) -> list[Archive]:
 
 def coverage(archive: Archive) -> str:
     """What "no match" in it is worth."""
-    size = f"{archive.size:,} fact-check{'s' * (archive.size != 1)}"
+    size = counted(archive.size, "fact-check")
     if archive.name == SNOPES.title:
         return f"{size}, all from before COVID"
     if archive.name == google.SERVICE:

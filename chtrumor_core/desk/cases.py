@@ -11,6 +11,7 @@ from chtrumor_core.desk.studies import ask_for_study, stored_study
 from chtrumor_core.errors import InputError
 from chtrumor_core.models.folder import ModelFolder
 from chtrumor_core.models.track_record import track_record
+from chtrumor_core.phrasing import counted
 from chtrumor_core.posts import Question, Stance, Thread, Veracity
 from chtrumor_core.predictions import ThreadReading
 from chtrumor_core.store import (
@@ -201,7 +202,7 @@ def _changed_posts(then: Snapshot, now: Thread) -> list[str]:
     before, after = ({post.id for post in thread.posts} for thread in (then.thread, now))
     counts = {"joined": len(after - before), "left": len(before - after)}
     reasons = [
-        f"{count:,} {'post has' if count == 1 else 'posts have'} {moved} the conversation."
+        f"{counted(count, 'post has', 'posts have')} {moved} the conversation."
         for moved, count in counts.items()
         if count
     ]

@@ -8,6 +8,7 @@ from chtrumor_core.claims.grouping.wording import Wording
 from chtrumor_core.desk.access import Right, needs
 from chtrumor_core.desk.streams import tidy_name
 from chtrumor_core.errors import InputError
+from chtrumor_core.phrasing import counted
 from chtrumor_core.posts import Post
 from chtrumor_core.store import Connection, Store, claims, triage, vectors
 from chtrumor_core.store.claims import Placement
@@ -99,7 +100,7 @@ def split(store: Store, claim_id: int, post_ids: Sequence[str], by: str) -> int:
         claims.replace_lost_first_posts(connection, [claim_id])
         if staying == 1:  # the worker may move a post that is alone
             claims.pin(connection, claims.posts_of(connection, claim_id)[0].id)
-        count = f"{len(leaving):,} post{'s' * (len(leaving) > 1)}"
+        count = counted(len(leaving), "post")
         _note(connection, claim_id, f"Split off {count} as claim {new_id}.", by)
         _note(connection, new_id, f"Split off from claim {claim_id}.", by)
     return new_id

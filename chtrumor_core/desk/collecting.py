@@ -11,6 +11,7 @@ from chtrumor_core.errors import InputError
 from chtrumor_core.live import servers, services, settings
 from chtrumor_core.live.links import Service
 from chtrumor_core.live.x.prices import SMALLEST_PAGE
+from chtrumor_core.phrasing import JOINER, one_line
 from chtrumor_core.store import Connection, Store, backlog, collectors, deletion, replays, streams, work
 from chtrumor_core.store.collectors import Collector, CollectorState
 
@@ -98,7 +99,7 @@ def add_collector(store: Store, plan: Plan, by: str, *, start: bool = True) -> C
 
 def _checked_query(plan: Plan) -> str:
     source = SOURCES[plan.source]
-    query = " ".join("".join(c if c.isprintable() or c == "\u200d" else " " for c in plan.query).split())
+    query = one_line(plan.query, keep=JOINER)
     if plan.source is SourceKind.MASTODON:
         if not _HASHTAG.fullmatch(tag := query.removeprefix("#")):
             raise InputError("Mastodon follows one hashtag, without spaces or punctuation, such as #covid.")

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from chtrumor_core.live.faults import LiveError
 from chtrumor_core.paths import APP_ROOT
+from chtrumor_core.phrasing import one_line
 
 X_TOKEN = "X_BEARER_TOKEN"
 BLUESKY_HANDLE = "BLUESKY_HANDLE"
@@ -58,7 +59,7 @@ def quoted(said: object) -> str:
     stored = (setting(name) or "" for name in (X_TOKEN, BLUESKY_PASSWORD, MASTODON_TOKEN))
     for secret in filter(None, stored):
         text = text.replace(secret.removeprefix("Bearer ").strip(), "[hidden]")
-    line = " ".join("".join(c if c.isprintable() else " " for c in text).split())
+    line = one_line(text)
     return f"“{line[:_LONGEST_QUOTE]}”"
 
 

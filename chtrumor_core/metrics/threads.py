@@ -61,13 +61,13 @@ def stance_by_veracity(readings: Iterable[ThreadReading]) -> StanceByVeracity:
 
 
 def thread_report(threads: Sequence[Thread], readings: Sequence[ThreadReading]) -> ThreadReport:
-    stances, veracities = stance_guesses(threads, readings), veracity_guesses(threads, readings)
+    veracities = veracity_guesses(threads, readings)
     given = {reading.id for reading in readings if reading.verdict}
     verdicts = [guess for guess in veracities if guess.thread_id in given]
     return ThreadReport(
         threads=len(threads),
-        stance=guess_report(stances, Stance),
-        reply_stance=guess_report([guess for guess in stances if guess.is_reply], Stance),
+        stance=guess_report(stance_guesses(threads, readings), Stance),
+        reply_stance=guess_report(reply_guesses(threads, readings), Stance),
         veracity=guess_report(verdicts, Veracity),
         without_verdict=len(veracities) - len(verdicts),
         trained_on=sum(reading.trained_on for reading in readings),
@@ -85,6 +85,10 @@ def stance_guesses(threads: Sequence[Thread], readings: Sequence[ThreadReading])
             if post.stance and post.id in predicted
         ]
     return guesses
+
+
+def reply_guesses(threads: Sequence[Thread], readings: Sequence[ThreadReading]) -> list[Guess]:
+    return [guess for guess in stance_guesses(threads, readings) if guess.is_reply]
 
 
 def veracity_guesses(threads: Sequence[Thread], readings: Sequence[ThreadReading]) -> list[Guess]:

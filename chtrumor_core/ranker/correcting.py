@@ -13,14 +13,13 @@ from sklearn.metrics import average_precision_score
 
 from chtrumor_core.learning.lessons import deal_folds
 from chtrumor_core.ranker.correction import Correction
-from chtrumor_core.ranker.linear import tf_idf
+from chtrumor_core.ranker.linear import LEAST_SPREAD, tf_idf
 from chtrumor_core.ranker.model import Ranker, Reading
 from chtrumor_core.text.ngrams import BUCKETS, NGrams
 
 FOLDS = 5
 _NGRAMS_PER_STATE = 2.0
 _TRUST_VARIANCE = 0.1
-_LEAST_SPREAD = 1e-2  # some encoders have a dimension that never moves
 
 
 @dataclass(frozen=True, slots=True)
@@ -81,7 +80,7 @@ class Corrector:
         self._log_odds = (features.log_odds - self._shift)[:, None] * np.eye(2)[np.array(familiar, int)]
         states = features.mean_states
         self._centre = states.mean(axis=0)
-        self._spread = states.std(axis=0).clip(min=_LEAST_SPREAD) * states.shape[1] ** 0.5
+        self._spread = states.std(axis=0).clip(min=LEAST_SPREAD) * states.shape[1] ** 0.5
         self._states = ((states - self._centre) / self._spread).astype(np.float32)
         posts_with = np.bincount(
             np.concatenate([np.unique(text.buckets) for text in features.ngrams]), minlength=BUCKETS

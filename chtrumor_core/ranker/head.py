@@ -77,7 +77,8 @@ class Head:
 
         A mean of logits would let an output that is wildly sure, off its own data, overrule the others.
         """
-        yes, no = ((self.shares(logits) * sigmoid(side)).sum(axis=1) for side in (logits, -logits))
+        shares = self.shares(logits)
+        yes, no = ((shares * sigmoid(side)).sum(axis=1) for side in (logits, -logits))
         return np.log(yes) - np.log(no)
 
     @property

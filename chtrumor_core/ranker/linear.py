@@ -11,6 +11,7 @@ from chtrumor_core.text.ngrams import BUCKETS, NGrams
 # scikit-learn's C, chosen by cross-validation: for unit-variance features, and for unit-length TF-IDF.
 MEAN_STATE_FREEDOM = 0.004
 NGRAM_FREEDOM = 5.0
+LEAST_SPREAD = 1e-2  # some encoders have a dimension that never moves
 
 
 def fit_columns(

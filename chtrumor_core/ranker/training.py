@@ -13,7 +13,7 @@ from chtrumor_core.learning.schedule import Schedule
 from chtrumor_core.posts import Post
 from chtrumor_core.progress import Progress, silent
 from chtrumor_core.ranker.fitting import StateCache, descend, states_of
-from chtrumor_core.ranker.linear import MEAN_STATE_FREEDOM, NGRAM_FREEDOM, fit_columns, tf_idf
+from chtrumor_core.ranker.linear import LEAST_SPREAD, MEAN_STATE_FREEDOM, NGRAM_FREEDOM, fit_columns, tf_idf
 from chtrumor_core.ranker.network import RankerNetwork
 from chtrumor_core.ranker.settings import RankerSettings
 from chtrumor_core.text.ngrams import NGrams, inverse_frequencies
@@ -22,7 +22,6 @@ from chtrumor_core.text.ngrams import NGrams, inverse_frequencies
 LabelSets = Mapping[str, Sequence[Post]]
 
 _POSTS_FOR_SPREAD = 500
-_LEAST_SPREAD = 1e-2  # some encoders have a dimension that never moves
 
 
 def train_ranker(
@@ -80,7 +79,7 @@ def standardise(
         tokens = torch.cat(states_of(network, sample, cache, progress)).float()
         # Rounded now as they will be when saved.
         network.centre.copy_(tokens.mean(dim=0).half())
-        network.spread.copy_(tokens.std(dim=0).clamp(min=_LEAST_SPREAD).half())
+        network.spread.copy_(tokens.std(dim=0).clamp(min=LEAST_SPREAD).half())
 
 
 def _examples(settings: RankerSettings, sets: LabelSets) -> tuple[list[str], np.ndarray]:
@@ -110,7 +109,7 @@ def _examples(settings: RankerSettings, sets: LabelSets) -> tuple[list[str], np.
 def _fit_mean_state(network: RankerNetwork, states: Sequence[Tensor], targets: np.ndarray) -> None:
     means = torch.stack([post.float().mean(dim=0) for post in states]).to(best_device())
     features = network.standardised(means).cpu().numpy()
-    centre, spread = features.mean(axis=0), features.std(axis=0).clip(min=_LEAST_SPREAD)
+    centre, spread = features.mean(axis=0), features.std(axis=0).clip(min=LEAST_SPREAD)
     weights, biases = fit_columns((features - centre) / spread, targets, MEAN_STATE_FREEDOM)
     weights /= spread[:, None]
     _vote(network, network.mean_state, weights, biases - centre @ weights, network.settings.mean_state_vote)

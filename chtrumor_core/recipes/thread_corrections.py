@@ -1,15 +1,15 @@
 """A thread model that learns from a desk's stances and verdicts."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 
 from chtrumor_core.learning.lessons import Lessons, deal_folds
 from chtrumor_core.metrics.classification import macro_f1_statistic
 from chtrumor_core.metrics.intervals import bootstrap
 from chtrumor_core.metrics.significance import paired_test
-from chtrumor_core.metrics.threads import STANCE_F1, VERDICT_F1
+from chtrumor_core.metrics.threads import STANCE_F1, VERDICT_F1, reply_guesses, veracity_guesses
 from chtrumor_core.models.folder import ModelFolder
-from chtrumor_core.posts import Stance, Thread, Veracity
+from chtrumor_core.posts import Stance, Veracity
 from chtrumor_core.predictions import ThreadReading
 from chtrumor_core.progress import Progress
 from chtrumor_core.recipes.learned import Learned, Measure
@@ -32,33 +32,22 @@ def learn_threads(old: ModelFolder, lessons: Lessons, compared: Sequence[int], p
     tuner.tune(range(len(claims)), progress, "Learning from all the labels")
 
     measures = []
-    for name, classes, pairs in (
-        (f"{STANCE_F1}, replies alone", list(Stance), _stances),
-        (VERDICT_F1, list(Veracity), _verdicts),
+    for name, classes, guesses in (
+        (f"{STANCE_F1}, replies alone", list(Stance), reply_guesses),
+        (VERDICT_F1, list(Veracity), veracity_guesses),
     ):
         rows = [
-            (label, old_guess, new_guess, claims[place])
+            (old_guess.gold, old_guess.predicted, new_guess.predicted, claims[place])
             for place in compared
-            for (label, old_guess), (_, new_guess) in zip(
-                pairs(tuner.threads[place], before[place]),
-                pairs(tuner.threads[place], after[place]),
+            for old_guess, new_guess in zip(
+                guesses([tuner.threads[place]], [before[place]]),
+                guesses([tuner.threads[place]], [after[place]]),
                 strict=True,
             )
         ]
         if rows:
             measures.append(_measure(name, classes, rows))
     return Learned(tuner.weights(), asdict(tuner.schedule), measures)
-
-
-def _stances(thread: Thread, reading: ThreadReading) -> Iterator[tuple[str, str]]:
-    for reply, read in zip(thread.replies, reading.posts[1:], strict=True):
-        if reply.stance:
-            yield reply.stance, read.likeliest_stance
-
-
-def _verdicts(thread: Thread, reading: ThreadReading) -> Iterator[tuple[str, str]]:
-    if thread.source.veracity:
-        yield thread.source.veracity, reading.likeliest_veracity
 
 
 def _measure(name: str, classes: Sequence[str], rows: Sequence[tuple[str, str, str, str]]) -> Measure:

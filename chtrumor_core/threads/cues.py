@@ -41,6 +41,7 @@ _MORE_PATTERNS = tuple(
         r"\d",
     )
 )
+# Saved models were trained with this pattern, so it can't follow the one that pages use.
 LEADING_HANDLES = re.compile(r"^(?:\s*\.?@\w+)+")
 # Past what the encoder reads. It also bounds the patterns' time.
 _LONGEST_TEXT = 600

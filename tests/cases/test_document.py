@@ -137,3 +137,8 @@ def test_a_masked_caution_quotes_no_handle():
     plain, hidden = (written(case, mask_handles=mask) for mask in (False, True))
     assert "(“denies drjane99 claims”)" in plain
     assert "worded like a denial" in hidden and "drjane99" not in hidden
+
+
+@pytest.mark.parametrize("handles", ["", "@otter @heron ", ".@otter ", "@otter.bsky.social\n"])
+def test_only_the_handles_that_open_a_reply_are_set_apart(handles):
+    assert wording.addressed(f"{handles}ask @wren first") == (handles, "ask @wren first")

@@ -36,13 +36,14 @@ def _rendered(template: str, case: Case, mask_handles: bool) -> str:
     found = cautions(case.snapshot.thread, case.snapshot.reading, quoting=not mask_handles)
     case = masked(case) if mask_handles else case
     snapshot = case.snapshot
+    all_rows = rows.conversation(snapshot)
     return _ENVIRONMENT.get_template(template).render(
         case=case,
         snapshot=snapshot,
         is_masked=mask_handles,
         cautions=[caution.message for caution in found],
-        top_rows=rows.most_attended(snapshot),
-        all_rows=rows.conversation(snapshot),
+        top_rows=rows.most_attended(all_rows),
+        all_rows=all_rows,
         chart=timeline.chart(snapshot.study.timeline) if snapshot.study else None,
         say=wording,
         weight=weight,

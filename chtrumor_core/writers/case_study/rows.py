@@ -1,5 +1,6 @@
 """A case's posts, each with what is known about it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from chtrumor_core.cases import Snapshot
@@ -51,8 +52,8 @@ def conversation(snapshot: Snapshot) -> list[Row]:
     return [row(thread.source, None, 0), *replies]
 
 
-def most_attended(snapshot: Snapshot) -> list[Row]:
-    """The source, then the top replies from the heaviest."""
-    source, *replies = conversation(snapshot)
+def most_attended(rows: Sequence[Row]) -> list[Row]:
+    """Of a `conversation`: the source, then the top replies from the heaviest."""
+    source, *replies = rows
     read = sorted((row for row in replies if row.read), key=lambda row: (-row.weight, row.number))
     return [source, *read[:TOP_REPLIES]]

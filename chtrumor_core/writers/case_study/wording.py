@@ -1,14 +1,13 @@
 """The words of a case study."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from chtrumor_core.cases import Snapshot
-from chtrumor_core.phrasing import counted, day
+from chtrumor_core.phrasing import LEADING_HANDLES, counted, day
 from chtrumor_core.posts import Post, Stance, Veracity
 from chtrumor_core.predictions import ThreadReading
-from chtrumor_core.studies import Outcome
+from chtrumor_core.studies import Outcome, effect_points
 from chtrumor_core.writers.case_study.rows import Row
 from chtrumor_core.writers.case_study.timeline import Stretch
 
@@ -19,7 +18,6 @@ STANCES = {
     Stance.COMMENT: "comments",
 }
 VERACITIES = tuple(Veracity)
-_LEADING_HANDLES = re.compile(r"(?:@[\w.]+\s+)*")
 _UNITS = ((86_400 * 2, 86_400, "days"), (3600 * 2, 3600, "hours"), (60, 60, "min"))
 
 
@@ -38,15 +36,14 @@ def verdict(given: Veracity | None) -> str:
 
 
 def effect(reading: ThreadReading, without: Outcome) -> Effect:
-    lead = reading.likeliest_veracity
-    points = round(100 * (reading.veracity[lead] - without.veracity[lead]), 1)
+    points = round(effect_points(reading, without), 1)
     change = f"{points:+.1f} points".replace("-", "−") if points else "no change"
     return Effect(change, verdict(without.verdict).lower() if without.verdict != reading.verdict else None)
 
 
 def addressed(text: str) -> tuple[str, str]:
     """The handles that open a reply, and what it says."""
-    rest = _LEADING_HANDLES.sub("", text, count=1)
+    rest = LEADING_HANDLES.sub("", text)
     return text[: len(text) - len(rest)], rest
 
 
