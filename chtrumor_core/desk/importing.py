@@ -27,8 +27,8 @@ from chtrumor_core.store.streams import Stream
 
 SAMPLE_STREAM = "Sample (invented)"
 _POSTS_PER_TRANSACTION = 2000
-# Someone who is waiting to save a label looks for a gap ten times a second.
-_SECONDS_BETWEEN_TRANSACTIONS = 0.11
+# Whoever is next in line takes the turn anyway. This keeps a gap open for those behind, as a batch is read.
+_SECONDS_BETWEEN_TRANSACTIONS = 0.02
 _FILLABLE = tuple(
     field.name for field in fields(Post) if field.name not in {*Question, "raw_text", "cut_off", "context"}
 )
@@ -200,7 +200,8 @@ def _completed(old: Post, new: Post) -> Post:
 
 
 def _save_gold_labels(connection: Connection, batch: Sequence[Post], stream_id: int, labelled_by: str) -> int:
-    answers = {post.id: found for post in batch if (found := answers_in(post))}
+    labelled = (post for post in batch if post.check_worthy is not None or post.stance or post.veracity)
+    answers = {post.id: answers_in(post) for post in labelled}
     known = annotations.labels_of(connection, answers, stream_id)
     now = datetime.now(UTC)
     new = [

@@ -37,9 +37,12 @@ def repaired(text: str, *, escaped: bool = True) -> tuple[str, str | None]:
     """The text to show, and the text as it came if it held mojibake."""
     text = raw = storable(checked_length(text))
     if not text.isascii() and _MAYBE_MOJIBAKE.search(text):
-        import ftfy
+        # Where a few such signs are all that is wrong, ftfy would take ten times as long to do the same.
+        if not _MAC_ROMAN.sub("", text).isascii():
+            import ftfy
 
-        text = _MAC_ROMAN.sub(_from_mac_roman, ftfy.fix_encoding(text))
+            text = ftfy.fix_encoding(text)
+        text = _MAC_ROMAN.sub(_from_mac_roman, text)
     changed = text != raw
     if escaped and "&" in text:
         text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)

@@ -5,11 +5,14 @@ from dataclasses import fields, replace
 from typing import Any
 
 from chtrumor_core.posts import Post, content_id, is_global_id
+from chtrumor_core.readers.id_map import IdMap
 from chtrumor_core.readers.numbering import Numbering, split_series
 from chtrumor_core.readers.report import FileLog, ReadReport
 
 _FIELDS = [field.name for field in fields(Post) if field.name not in ("raw_text", "cut_off", "invented")]
 _ANY_TEXT = 0
+_HASH_BITS = 40
+_HASH_MASK = 2**_HASH_BITS - 1
 
 
 class Repeats:
@@ -17,31 +20,32 @@ class Repeats:
 
     def __init__(self, report: ReadReport, *, join: bool) -> None:
         self._report, self._join = report, join
-        self._earlier_files: dict[str, int] = {}  # id -> the text's hash
-        self._this_file: dict[str, int] = {}
+        self._seen = IdMap()  # the text's hash, with the number of the file in the bits above it
+        self._file_number = 0
         self._held: dict[str, Post] = {}
         self._series: set[int] = set()
         self._only_context: set[str] = set()
 
-    def __len__(self) -> int:
-        return len(self._earlier_files) + len(self._this_file)
+    def __bool__(self) -> bool:
+        return bool(self._seen)
 
     def __contains__(self, post_id: str) -> bool:
-        return post_id in self._this_file or post_id in self._earlier_files
+        return self._seen.get(post_id) is not None
 
     def sift(self, posts: Iterable[Post], log: FileLog | None = None) -> Iterator[Post]:
         """One file's new posts. Without a log, an id is trusted to mean one post."""
-        self._earlier_files.update(self._this_file)
-        self._this_file = {}
+        self._file_number += 1
         new_ids: dict[str | None, str] = {}
         numbering = Numbering(self)
-        for post in numbering.apply(posts) if log and self._earlier_files else posts:
-            if log and post.id in self and self._is_another(post):
+        for post in numbering.apply(posts) if log and self._seen else posts:
+            first = self._seen.get(post.id)
+            if log and first is not None and self._is_another(post, first):
                 log.note("posts that repeat another post's id were given ids of their own", post.id)
                 new_id = content_id(f"{post.id} {post.text}", post.author, post.created_at)
                 if not is_global_id(post.id):
                     new_ids[post.id] = new_id
                 post = replace(post, id=new_id, url=None if post.id in (post.url or "") else post.url)
+                first = self._seen.get(new_id)
             if new_ids:  # the replies below mean the renamed post
                 post = replace(
                     post,
@@ -51,13 +55,13 @@ class Repeats:
             if post.id in self._only_context and not post.context:
                 self._only_context.remove(post.id)
                 post = _joined(post, self._held.get(post.id, post))
-            elif post.id in self:
+            elif first is not None:
                 self._repeat(post)
                 continue
             elif post.context:
                 self._only_context.add(post.id)
             self._series.add(split_series(post.id)[1])
-            self._this_file[post.id] = _text_hash(post)
+            self._seen[post.id] = self._file_number << _HASH_BITS | _text_hash(post)
             if self._join:
                 self._held[post.id] = post
             else:
@@ -69,17 +73,20 @@ class Repeats:
         return self._series
 
     def compare(self, texts: Mapping[str, str]) -> list[bool]:
-        known = self._earlier_files
-        return [known[post_id] == (hash(text) or 1) for post_id, text in texts.items() if post_id in known]
+        known = ((self._seen.get(post_id), text) for post_id, text in texts.items())
+        return [
+            first & _HASH_MASK == _hash(text)
+            for first, text in known
+            if first is not None and first >> _HASH_BITS < self._file_number
+        ]
 
     def held(self) -> Iterable[Post]:
         return self._held.values()
 
-    def _is_another(self, post: Post) -> bool:
-        first = self._this_file.get(post.id)
-        if first is None and is_global_id(post.id):  # two tools write one tweet differently
-            return False
-        hashes = {self._earlier_files[post.id] if first is None else first, _text_hash(post)}
+    def _is_another(self, post: Post, first: int) -> bool:
+        if first >> _HASH_BITS < self._file_number and is_global_id(post.id):
+            return False  # two tools write one tweet differently
+        hashes = {first & _HASH_MASK, _text_hash(post)}
         return len(hashes) > 1 and _ANY_TEXT not in hashes
 
     def _repeat(self, post: Post) -> None:
@@ -94,7 +101,11 @@ class Repeats:
 def _text_hash(post: Post) -> int:
     """A tweet that was cut off, or that was embedded, may come again whole."""
     is_surely_one = (post.cut_off or post.context) and is_global_id(post.id) and not post.id.endswith("000")
-    return _ANY_TEXT if is_surely_one else hash(post.text) or 1
+    return _ANY_TEXT if is_surely_one else _hash(post.text)
+
+
+def _hash(text: str) -> int:
+    return hash(text) & _HASH_MASK or 1
 
 
 def _joined(first: Post, later: Post) -> Post:

@@ -78,7 +78,7 @@ def parse_count(value: object) -> int | None:
 
 
 def web_link(value: object) -> str | None:
-    link = string(value)
+    link = string(value) if value else None
     return link if link and _WEB_LINK.fullmatch(link) else None
 
 

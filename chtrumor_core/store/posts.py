@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import fields
+from operator import attrgetter
 from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, delete, func, select, update
@@ -9,7 +10,7 @@ from sqlalchemy import ColumnElement, Connection, Row, delete, func, select, upd
 from chtrumor_core.posts import Post
 from chtrumor_core.store import sources, tallies
 from chtrumor_core.store.fact_check_tables import look_ups
-from chtrumor_core.store.statements import in_chunks, insert_new
+from chtrumor_core.store.statements import in_chunks, insert_columns
 from chtrumor_core.store.tables import memberships, posts, scores
 
 _FIELDS = tuple(field.name for field in fields(Post) if field.name in posts.columns)
@@ -51,7 +52,8 @@ def id_suffixes(connection: Connection) -> list[str]:
 
 
 def add_posts(connection: Connection, new: Sequence[Post]) -> None:
-    insert_new(connection, posts, [_values(post) | {"thread_id": post.id, "unscored": True} for post in new])
+    columns = {name: list(map(attrgetter(name), new)) for name in _FIELDS}
+    insert_columns(connection, posts, columns | {"thread_id": columns["id"], "unscored": [True] * len(new)})
 
 
 def replace_post(connection: Connection, old: Post, new: Post) -> None:

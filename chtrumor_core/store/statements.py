@@ -1,6 +1,7 @@
 """Small pieces of SQL that several queries share."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
 from typing import Any
 
 from sqlalchemy import Column, ColumnElement, Connection, Table
@@ -22,6 +23,23 @@ def insert_new(connection: Connection, table: Table, rows: Sequence[Mapping[str,
     """Rows that are already there stay as they are."""
     if rows:
         connection.execute(_insert(connection, table).on_conflict_do_nothing(), rows)
+
+
+def insert_columns(connection: Connection, table: Table, columns: Mapping[str, Sequence[Any]]) -> None:
+    """`insert_new` for an import's batches, where SQLAlchemy's work on each row would cost more than SQLite's."""
+    names = [name for name in table.columns.keys() if name in columns]  # noqa: SIM118
+    if connection.engine.name != "sqlite":
+        rows = zip(*(columns[name] for name in names), strict=True)
+        insert_new(connection, table, [dict(zip(names, row, strict=True)) for row in rows])
+    elif columns[names[0]]:
+        statement = _insert(connection, table).on_conflict_do_nothing().compile(connection, column_keys=names)
+        stored = (_as_stored(connection, table.c[name], columns[name]) for name in names)
+        connection.exec_driver_sql(str(statement), list(zip(*stored, strict=True)))
+
+
+def _as_stored(connection: Connection, column: Column[Any], values: Sequence[Any]) -> Iterable[Any]:
+    convert = column.type.dialect_impl(connection.dialect).bind_processor(connection.dialect)
+    return map(cache(convert), values) if convert else values
 
 
 def upsert(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:

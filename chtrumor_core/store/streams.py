@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection, Select, exists, func, select, 
 
 from chtrumor_core.store import sources, tallies
 from chtrumor_core.store.source_tables import sources as source_rows
-from chtrumor_core.store.statements import in_chunks, insert_new
+from chtrumor_core.store.statements import in_chunks, insert_columns, insert_new
 from chtrumor_core.store.tables import memberships, posts, streams
 
 # A post outlives its streams only for people's work on it, and is then in no thread and no queue.
@@ -51,7 +51,7 @@ def add_members(connection: Connection, stream_id: int, post_ids: Sequence[str])
     known = {post_id for ids in found for post_id in ids}
     new = [post_id for post_id in dict.fromkeys(post_ids) if post_id not in known]
     before = latest_position(connection)
-    insert_new(connection, memberships, [{"stream_id": stream_id, "post_id": post_id} for post_id in new])
+    insert_columns(connection, memberships, {"stream_id": [stream_id] * len(new), "post_id": new})
     tallies.add(connection, {(stream_id, tallies.Kind.POSTS, ""): len(new)})
     sources.add_since(connection, before)
     return set(new)

@@ -8,6 +8,7 @@ from datetime import datetime
 from chtrumor_core.posts import Post, Question, content_id
 from chtrumor_core.readers import limits
 from chtrumor_core.readers.errors import RecordError
+from chtrumor_core.readers.id_map import IdMap
 from chtrumor_core.readers.ids import (
     MISSING,
     is_scientific,
@@ -42,11 +43,11 @@ class ContentIds:
 
     def __init__(self, log: FileLog) -> None:
         self._log = log
-        self._uses: dict[str, int] = {}
+        self._uses = IdMap()
 
     def new(self, text: str, author: str | None, created_at: datetime | None) -> str:
         post_id = content_id(text, author, created_at)
-        uses = self._uses[post_id] = self._uses.get(post_id, 0) + 1
+        uses = self._uses[post_id] = (self._uses.get(post_id) or 0) + 1
         if uses == 1:
             return post_id
         self._log.note("identical rows without ids were kept as separate posts", text)
@@ -90,7 +91,7 @@ class RowReader:
             raise RecordError("no text")
 
         url = web_link(get("url")) or (web_link(get("id", "").strip()) if not self._is_own else None)
-        link = tweet_link(url or get("url", ""))
+        link = tweet_link(url or cells["url"]) if url or "url" in cells else None
         written_id = self._id(get("id"))
         post_id = self._sound_id(written_id, link[1] if link else None)
         author, created_at, invented = get("author"), self._time(cells), _is_set(get("invented"))
@@ -137,7 +138,9 @@ class RowReader:
         """The cells that hold something, by field."""
         width = len(row)
         cells = {
-            field: storable(cell) for field, index in self._indexes if index < width and (cell := row[index])
+            field: cell if cell.isascii() and "\0" not in cell else storable(cell)
+            for field, index in self._indexes
+            if index < width and (cell := row[index])
         }
         if self._is_own:
             return {
@@ -150,7 +153,9 @@ class RowReader:
             text = cells.get("text", "")
             if text.startswith("'") and (cells.get("id", "").startswith("'") or not text.endswith("'")):
                 cells["text"] = unguarded_text(text)
-            cells.update({field: unguarded_id(cells[field]) for field in ID_FIELDS if field in cells})
+            for field in ID_FIELDS:
+                if field in cells and not cells[field].isdigit():
+                    cells[field] = unguarded_id(cells[field])
         if "short_text" in cells and cells.get("text", "").lower() in MISSING:
             cells.pop("text", None)
         return {
@@ -190,6 +195,8 @@ class RowReader:
         return linked and checked_id(linked)
 
     def _reference(self, field: str, cell: str | None, own_id: str | None) -> str | None:
+        if cell is None:
+            return None
         post_id = self._id(cell)
         if post_id and self._is_damaged(field, post_id):
             post_id = None if is_scientific(post_id) else self._new_ids.get(post_id)
