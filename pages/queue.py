@@ -34,7 +34,8 @@ with page("Queue") as store:
         watch_imports(store)
         active_filters(view)
         status_line(store, view.stream, model, held)
-        listing = held.listing(store)
+        with st.container(key="listing"), st.spinner("Going through the stream…"):
+            listing = held.listing(store, view.page)
         listed = queue_page(store, listing, view.page)
         if allowed(Right.TRIAGE):
             with st.container(key="keys"):

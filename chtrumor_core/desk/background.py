@@ -16,8 +16,8 @@ from chtrumor_core.errors import InputError
 from chtrumor_core.factchecks.snopes import SNOPES
 from chtrumor_core.paths import home
 from chtrumor_core.readers import ReadOptions
-from chtrumor_core.store import Store, work
-from chtrumor_core.store.work import Activity, Job
+from chtrumor_core.store import Store, streams, work
+from chtrumor_core.store.work import Activity, Job, JobState
 
 WORKER_LEASE = "worker"
 _LONGEST_FILE_NAME = 60  # characters, which is at most 240 bytes
@@ -123,6 +123,16 @@ def _submit(store: Store, kind: JobKind, title: str, arguments: dict[str, Any]) 
 def find_job(store: Store, job_id: int) -> Job | None:
     with store.reading() as connection:
         return work.job_numbered(connection, job_id)
+
+
+def stream_being_filled(store: Store, job: Job) -> str | None:
+    """The name of a running upload's stream, once its first posts are stored."""
+    if job.kind != JobKind.UPLOAD or job.state != JobState.RUNNING:
+        return None
+    with store.reading() as connection:
+        has_begun = work.activity_of(connection, Duty.JOBS).done
+        stream = streams.stream_named(connection, job.arguments["stream"])
+    return stream.name if stream and has_begun else None
 
 
 def recent_jobs(store: Store, limit: int = 10) -> list[Job]:

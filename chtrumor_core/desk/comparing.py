@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import BinaryIO
 
-from chtrumor_core.desk.evaluating import Basis
+from chtrumor_core.desk.headline import Basis
 from chtrumor_core.desk.yardsticks import CURRENT, ChosenLabels, chosen_labels
 from chtrumor_core.metrics.comparison import RankerResult, side_by_side
 from chtrumor_core.posts import Question

@@ -1,42 +1,23 @@
 """The stored predictions of the models in use, against a stream's labels."""
 
 from collections.abc import Collection
-from dataclasses import dataclass, replace
 
+from chtrumor_core.desk.headline import Basis, Headline
 from chtrumor_core.desk.yardsticks import CURRENT, chosen_labels
-from chtrumor_core.metrics.ranking import RankingReport, scored_report
+from chtrumor_core.metrics.ranking import RankingReport
 from chtrumor_core.metrics.threads import StanceByVeracity, ThreadReport, stance_by_veracity, thread_report
 from chtrumor_core.posts import Question, Thread
-from chtrumor_core.store import Store, annotations, predictions, threads
+from chtrumor_core.store import Store, predictions, threads
 from chtrumor_core.store.streams import Stream
 
 THREAD_QUESTIONS = (Question.STANCE, Question.VERACITY)
-
-
-@dataclass(frozen=True, slots=True)
-class Basis:
-    """What a figure rests on, counted in posts for a ranker and in threads for the thread model."""
-
-    pending: int  # labelled, but the worker has not reached them
-    trained_on: int  # a model learned from them
-    by_people: int  # labelled at this desk
-    picked_by_model: int = 0  # of those, the ones that a model chose to show; the Queue doesn't count them
 
 
 def evaluate_ranking(
     store: Store, stream: Stream, model_id: str, *, interval: bool = True
 ) -> tuple[RankingReport, Basis]:
     """The Queue's headline: one ranker against the current labels."""
-    question = Question.CHECK_WORTHY
-    with store.reading() as connection:
-        ids = annotations.annotated_ids(connection, stream.id, question)
-        labels = annotations.labels_of(connection, ids, stream.id)
-        ids = [post_id for post_id in ids if labels.of(post_id, question).value]
-        stored = predictions.scores_of(connection, model_id, ids, stream.id)
-    scored = [replace(one, post=labels.applied(one.post)) for one in stored if not one.post.deleted]
-    report = scored_report(scored, interval=interval)
-    by_people = sum(labels.of(one.post.id, question).by_people for one in scored)
-    return report, Basis(len(ids) - len(stored), report.trained_on, by_people)
+    return Headline(store, stream.id, model_id).now(interval=interval)
 
 
 def evaluate_threads(

@@ -6,10 +6,9 @@ from enum import StrEnum
 from typing import BinaryIO, Literal
 
 from chtrumor_core.desk.access import Right, needs
-from chtrumor_core.errors import ModelError
 from chtrumor_core.labels import Annotation, Remark
 from chtrumor_core.models.folder import ModelKind
-from chtrumor_core.models.library import find_model
+from chtrumor_core.models.library import id_in_use
 from chtrumor_core.posts import Post
 from chtrumor_core.store import Store, annotations, predictions, remarks
 from chtrumor_core.store.posts import posts_after, texts_by_id
@@ -35,10 +34,7 @@ class GoldFormat(StrEnum):
 @needs(Right.EXPORT)
 def export_posts(store: Store, stream: Stream | None, format: ExportFormat, out: BinaryIO) -> None:
     """Each post with its current labels, and its score from the ranker in use if it has one."""
-    try:
-        model_id = find_model(ModelKind.RANKER).id
-    except ModelError:  # A damaged model must not lock anyone's labels in.
-        model_id = ""
+    model_id = id_in_use(ModelKind.RANKER)  # a damaged model must not lock anyone's labels in
     scored = _scored_posts(store, stream.id if stream else None, model_id)
     if format is ExportFormat.JSONL:
         records = (

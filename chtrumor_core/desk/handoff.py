@@ -10,9 +10,8 @@ from chtrumor_core.desk import claims, triage
 from chtrumor_core.desk.access import Right, needs
 from chtrumor_core.desk.fact_checks import Match, best_matches
 from chtrumor_core.desk.streams import tidy_name
-from chtrumor_core.errors import ModelError
 from chtrumor_core.models.folder import ModelFolder, ModelKind
-from chtrumor_core.models.library import find_model
+from chtrumor_core.models.library import model_in_use
 from chtrumor_core.store import Store, predictions
 from chtrumor_core.store.streams import Stream
 from chtrumor_core.triage import SHORTLIST, ClaimState, Harm, Status
@@ -54,7 +53,8 @@ class FinishedChecks:
 
 def shortlist(store: Store, stream: Stream | None) -> Briefing:
     """The claims to check or being checked, the most harmful first, each with its posts from every stream."""
-    ranker, reader = _in_use(ModelKind.RANKER), _in_use(ModelKind.THREAD)
+    # A damaged model must not lock the desk's work in.
+    ranker, reader = model_in_use(ModelKind.RANKER), model_in_use(ModelKind.THREAD)
     states = triage.states(store, triage.claims_with_status(store, SHORTLIST, stream))
     matches = best_matches(store, states)
     briefed = [
@@ -152,13 +152,6 @@ def _earlier_check(match: Match) -> EarlierCheck:
         invented=check.invented,
         confirmed=match.confirmed,
     )
-
-
-def _in_use(kind: ModelKind) -> ModelFolder | None:
-    try:
-        return find_model(kind)
-    except ModelError:  # A damaged model must not lock the desk's work in.
-        return None
 
 
 def _described(model: ModelFolder | None) -> str | None:

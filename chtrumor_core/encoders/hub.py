@@ -33,6 +33,16 @@ _SMALL_FILES = (
 
 def locate(name: str, progress: Progress) -> Path:
     """The folder that holds the encoder. The network is used only when it is nowhere on this machine."""
+    try:
+        return find(name) or _download(name, progress)
+    except HFValidationError as error:
+        raise ModelError(
+            f"{name!r} is neither a folder nor an encoder's name. Try one like FacebookAI/roberta-base."
+        ) from error
+
+
+def find(name: str) -> Path | None:
+    """The same, without the network."""
     candidates = [Path(os.path.expanduser(name))]  # noqa: PTH111 (Path's raises on ~typo)
     if chosen := os.environ.get(ENCODERS_VARIABLE):
         root = Path(chosen).expanduser()
@@ -46,12 +56,7 @@ def locate(name: str, progress: Progress) -> Path:
             "Choose a folder saved by transformers, or a name on the Hugging Face hub. "
             f"If the folder has moved, set {ENCODERS_VARIABLE} to the one above it."
         )
-    try:
-        return _cached(name) or _download(name, progress)
-    except HFValidationError as error:
-        raise ModelError(
-            f"{name!r} is neither a folder nor an encoder's name. Try one like FacebookAI/roberta-base."
-        ) from error
+    return _cached(name)
 
 
 def _holds_encoder(folder: Path) -> bool:

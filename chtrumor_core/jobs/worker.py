@@ -18,12 +18,14 @@ from chtrumor_core.jobs.comparing import Comparer
 from chtrumor_core.jobs.fetching import Fetcher
 from chtrumor_core.jobs.grouping import Grouper
 from chtrumor_core.jobs.importing import Importer
+from chtrumor_core.jobs.indexing import Indexer
 from chtrumor_core.jobs.matching import Matching
-from chtrumor_core.jobs.predicting import Predictor
+from chtrumor_core.jobs.predicting import ReadyPredictor
 from chtrumor_core.jobs.reporter import explain
 from chtrumor_core.jobs.training import Trainer
 from chtrumor_core.store import Store, work
 
+_DUTIES = (ReadyPredictor, Grouper, Matching, Importer, Indexer, Fetcher, Collecting, Comparer, Trainer)
 _LEASE_SECONDS = 15
 _RENEWAL_SECONDS = 3
 _IDLE_SECONDS = 0.25
@@ -41,7 +43,17 @@ def run(store: Store, stop: threading.Event) -> None:
     holder = uuid.uuid4().hex
     leased = threading.Event()
     # A thread for each, so that a long download doesn't hold up scoring.
-    for duty in (Predictor, Grouper, Matching, Importer, Fetcher, Collecting, Comparer, Trainer):
+    for duty in (
+        ReadyPredictor,
+        Grouper,
+        Matching,
+        Importer,
+        Indexer,
+        Fetcher,
+        Collecting,
+        Comparer,
+        Trainer,
+    ):
         threading.Thread(target=_keep_working, args=(duty, store, leased, stop), daemon=True).start()
     while not stop.is_set():
         try:

@@ -66,6 +66,19 @@ def find_model(kind: ModelKind, name_or_folder: str | Path | None = None) -> Mod
     return model
 
 
+def model_in_use(kind: ModelKind) -> ModelFolder | None:
+    """For work that must go on when the model is missing or damaged."""
+    try:
+        return find_model(kind)
+    except ModelError:
+        return None
+
+
+def id_in_use(kind: ModelKind) -> str:
+    """Likewise. No prediction has the empty id."""
+    return model.id if (model := model_in_use(kind)) else ""
+
+
 def use_model(kind: ModelKind, name: str) -> ModelFolder:
     """Takes a name only, so that a browser can't make the server load a folder of its choosing."""
     if name not in _folders(kind):

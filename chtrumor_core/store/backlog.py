@@ -43,8 +43,10 @@ def recheck_threads(connection: Connection, source_ids: Iterable[str]) -> None:
         connection.execute(update(threads).where(threads.c.id.in_(ids)).values(unread=True))
 
 
-def flag_unscored(connection: Connection, model_id: str) -> None:
-    connection.execute(update(posts).where(~posts.c.unscored, _lacks_score(model_id)).values(unscored=True))
+def flag_unscored(connection: Connection, model_id: str, numbers: tuple[int, int] | None = None) -> None:
+    """Among the posts from the first of the `numbers` to the second, or among all."""
+    missed = update(posts).where(~posts.c.unscored, _lacks_score(model_id)).values(unscored=True)
+    connection.execute(missed.where(posts.c.number.between(*numbers)) if numbers else missed)
 
 
 def flag_unread(connection: Connection, model_id: str) -> None:

@@ -44,6 +44,10 @@ def texts_by_id(connection: Connection, ids: Iterable[str]) -> dict[str, str]:
     return {post_id: text for rows in found for post_id, text in rows}
 
 
+def latest_number(connection: Connection) -> int:
+    return connection.scalar(select(func.max(posts.c.number))) or 0
+
+
 def id_suffixes(connection: Connection) -> list[str]:
     """The digits that follow "~" at the end of an id, each once."""
     stem = func.rtrim(posts.c.id, "0123456789")
@@ -53,6 +57,7 @@ def id_suffixes(connection: Connection) -> list[str]:
 
 def add_posts(connection: Connection, new: Sequence[Post]) -> None:
     columns = {name: list(map(attrgetter(name), new)) for name in _FIELDS}
+    columns["links"] = list(map(tuple, columns["links"]))
     insert_columns(connection, posts, columns | {"thread_id": columns["id"], "unscored": [True] * len(new)})
 
 

@@ -57,7 +57,7 @@ def listing(connection: Connection, query: QueueQuery, weights: Mapping[str, flo
         if score is not None
     ]
     listed.sort(key=lambda card: (card[3] is not None, card[3], card[2]), reverse=True)
-    keys, ranks = (array("q", [card[column] for card in listed]) for column in (0, 1))
+    keys, ranks = array("q", [card[0] for card in listed]), array("q", [card[1] for card in listed])
     return Listing(query, keys, ranks, len(rows), period, leads)
 
 

@@ -26,7 +26,10 @@ def insert_new(connection: Connection, table: Table, rows: Sequence[Mapping[str,
 
 
 def insert_columns(connection: Connection, table: Table, columns: Mapping[str, Sequence[Any]]) -> None:
-    """`insert_new` for an import's batches, where SQLAlchemy's work on each row would cost more than SQLite's."""
+    """`insert_new` for large batches, where SQLAlchemy's work on each row would cost more than SQLite's.
+
+    The values must be hashable.
+    """
     names = [name for name in table.columns.keys() if name in columns]  # noqa: SIM118
     if connection.engine.name != "sqlite":
         rows = zip(*(columns[name] for name in names), strict=True)
@@ -68,7 +71,7 @@ def _write_unindexed(element: _Unindexed, compiler: SQLCompiler, **options: Any)
 
 
 def unindexed(column: ColumnElement[Any]) -> ColumnElement[Any]:
-    """Keeps SQLite from starting a query at this column's index. It takes a stream to have about ten posts."""
+    """Keeps SQLite from starting a query at this column's index. It expects ten posts in a stream."""
     return _Unindexed(column)
 
 

@@ -18,7 +18,10 @@ from sqlalchemy import (
     select,
     table,
 )
+from sqlalchemy.exc import DBAPIError
 
+from chtrumor_core.errors import WorkspaceError
+from chtrumor_core.store.posts import latest_number
 from chtrumor_core.store.tables import posts
 
 NAME = "text_index"  # its tables' names start with this
@@ -56,20 +59,29 @@ SQLITE_REMOVAL = (
 )
 
 
-def unindexed_count(connection: Connection) -> int:
-    """At most: deleted posts leave gaps among the numbers."""
-    latest = connection.scalar(select(func.max(posts.c.number))) or 0
+class UnavailableError(WorkspaceError):
+    def __init__(self, cause: DBAPIError, need: str) -> None:
+        first_line = str(cause.orig).partition("\n")[0]
+        super().__init__(f"Searches will be slow: no index can be built ({first_line}). It needs {need}.")
+
+
+def progress(connection: Connection) -> tuple[int, int]:
+    """The number of the latest post, and the one up to which posts are in the index."""
+    latest = latest_number(connection)
     if connection.engine.name == "sqlite":
-        return latest - (_indexed_up_to(connection) or 0)
+        return latest, _indexed_up_to(connection) or 0
     is_whole = f"SELECT indisvalid FROM pg_index WHERE indexrelid = to_regclass('{NAME}')"
-    return 0 if connection.exec_driver_sql(is_whole).scalar() else latest
+    return latest, latest if connection.exec_driver_sql(is_whole).scalar() else 0
 
 
 def extend_on_sqlite(connection: Connection, limit: int) -> None:
     up_to = _indexed_up_to(connection)
     if up_to is None:
-        for statement in _SQLITE_PARTS:
-            connection.exec_driver_sql(statement)
+        try:
+            for statement in _SQLITE_PARTS:
+                connection.exec_driver_sql(statement)
+        except DBAPIError as error:
+            raise UnavailableError(error, "SQLite 3.34 or newer, with FTS5") from error
     waiting = select(posts.c.number).where(posts.c.number > (up_to or 0)).order_by(posts.c.number)
     if last := connection.scalar(select(func.max(waiting.limit(limit).subquery().c.number))):
         rows = f"SELECT number, {_words('')} FROM posts WHERE number > {_UP_TO} AND number <= ?"
@@ -80,7 +92,10 @@ def extend_on_sqlite(connection: Connection, limit: int) -> None:
 def build_on_postgresql(engine: Engine) -> None:
     """Outside any transaction, so that nobody waits for it. The server keeps it up from then on."""
     with engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
-        connection.exec_driver_sql("CREATE EXTENSION IF NOT EXISTS pg_trgm")
+        try:
+            connection.exec_driver_sql("CREATE EXTENSION IF NOT EXISTS pg_trgm")
+        except DBAPIError as error:
+            raise UnavailableError(error, "the database's owner to run CREATE EXTENSION pg_trgm") from error
         connection.exec_driver_sql(f"DROP INDEX CONCURRENTLY IF EXISTS {NAME}")  # one left half built
         connection.exec_driver_sql(
             f"CREATE INDEX CONCURRENTLY {NAME} ON posts USING gin (({_words('')}) gin_trgm_ops)"

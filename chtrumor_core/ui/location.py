@@ -9,7 +9,7 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from chtrumor_core.models.folder import ModelKind
-from chtrumor_core.models.library import find_model
+from chtrumor_core.models.library import id_in_use
 from chtrumor_core.store.queue_query import NOBODY, QueueQuery, Sort
 from chtrumor_core.store.streams import Stream
 from chtrumor_core.triage import Status
@@ -114,7 +114,7 @@ class QueueView:
             latest=STRETCHES.get(self.last or ""),
             language=self.language,
             denial_share=self.denials / 100,
-            thread_model_id=find_model(ModelKind.THREAD).id if counts_denials else "",
+            thread_model_id=id_in_use(ModelKind.THREAD) if counts_denials else "",
             statuses=frozenset(self.statuses),
             owner=self.owner or (NOBODY if "unassigned" in self.filters else None),
             already_checked=CHECKED.get(self.checked or ""),

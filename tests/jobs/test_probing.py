@@ -9,7 +9,7 @@ import pytest
 from chtrumor_core.desk import streams
 from chtrumor_core.desk.conversation import read_next
 from chtrumor_core.desk.studies import ask, ask_again, ask_for_study, stored_study
-from chtrumor_core.jobs import predicting
+from chtrumor_core.jobs import scoring
 from chtrumor_core.jobs.predicting import Predictor
 from chtrumor_core.posts import Thread
 from chtrumor_core.store import origins, probes
@@ -128,8 +128,8 @@ def test_an_opened_thread_is_read_before_studies_and_an_outdated_question_is_dro
 
 
 def test_the_best_threads_so_far_are_read_while_a_long_import_is_being_scored(store, folder, monkeypatch):
-    monkeypatch.setattr(predicting, "_POSTS_PER_STEP", 2)
-    monkeypatch.setattr(predicting, "_POSTS_READ_PER_STEP", 1)
+    monkeypatch.setattr(scoring, "_POSTS_PER_STEP", 2)
+    monkeypatch.setattr("chtrumor_core.jobs.reading._POSTS_READ_PER_STEP", 1)
     add(store, "tips", [one for n in range(0, 60, 2) for one in (post(n), post(n + 1, parent=n))])
     predictor, read = Predictor(store), []
     while rows(store, "SELECT count(*) FROM scores") != [(30,)]:

@@ -9,9 +9,8 @@ from chtrumor_core.desk.access import Right
 from chtrumor_core.desk.background import Duty
 from chtrumor_core.desk.cases import Changes, all_cases, changes, complete_study, refresh_case
 from chtrumor_core.desk.conversation import read_next
-from chtrumor_core.errors import ModelError
 from chtrumor_core.models.folder import ModelFolder, ModelKind
-from chtrumor_core.models.library import find_model
+from chtrumor_core.models.library import model_in_use
 from chtrumor_core.store import Store
 from chtrumor_core.ui.cases.actions import edit_button, export_button
 from chtrumor_core.ui.cases.stage import full_screen_button, stage
@@ -28,7 +27,7 @@ _MASK_HINT = "Accounts become @user1, @user2 and so on, and links go, here and i
 
 def present(store: Store, case: Case) -> None:
     st.html(Path(__file__).with_name("presenting.css"))
-    model = _model_in_use()
+    model = model_in_use(ModelKind.THREAD)  # a talk must not depend on it
     changed = changes(store, case, model) if model else None
     is_masked = st.query_params.get("mask") == "1"
     with st.container(horizontal=True, vertical_alignment="center", key="case-bar"):
@@ -48,14 +47,6 @@ def present(store: Store, case: Case) -> None:
         if changed and changed.same_reading and case.snapshot.study is None:
             _wait_for_study(store, case)
     stage(case, is_masked)
-
-
-def _model_in_use() -> ModelFolder | None:
-    """A talk must not depend on it."""
-    try:
-        return find_model(ModelKind.THREAD)
-    except ModelError:
-        return None
 
 
 def _switch_mask() -> None:

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from chtrumor_core.desk.evaluating import Basis
+from chtrumor_core.desk.headline import Basis
 from chtrumor_core.metrics.intervals import Estimate
 from chtrumor_core.metrics.wording import figure
 from chtrumor_core.phrasing import counted

@@ -5,7 +5,8 @@ from collections.abc import Sequence
 import plotly.graph_objects as go
 import streamlit as st
 
-from chtrumor_core.desk.evaluating import Basis, evaluate_threads, stances_by_verdict, threads_read
+from chtrumor_core.desk.evaluating import evaluate_threads, stances_by_verdict, threads_read
+from chtrumor_core.desk.headline import Basis
 from chtrumor_core.desk.queue import latest_numbers
 from chtrumor_core.metrics.classification import ClassificationReport
 from chtrumor_core.metrics.threads import StanceByVeracity, ThreadReport

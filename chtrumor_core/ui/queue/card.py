@@ -12,6 +12,8 @@ from chtrumor_core.desk.fact_checks import best_matches
 from chtrumor_core.desk.queue import QueuePage, denial_counts, unread_count
 from chtrumor_core.desk.triage import states
 from chtrumor_core.labels import NO, YES
+from chtrumor_core.models.folder import ModelKind
+from chtrumor_core.models.library import id_in_use
 from chtrumor_core.phrasing import counted
 from chtrumor_core.posts import CHECK_WORTHY_FROM, Question
 from chtrumor_core.predictions import ScoredPost
@@ -21,7 +23,6 @@ from chtrumor_core.ui.frame import CLAIM, THREAD, errors_shown
 from chtrumor_core.ui.labelling import Suggestion, key_of, label_chips, label_control
 from chtrumor_core.ui.location import QueueView
 from chtrumor_core.ui.queue.card_face import Card, card_face
-from chtrumor_core.ui.queue.denials import thread_model_id
 
 _ACTIONS_WIDTH = 262
 _POLL_SECONDS = 3
@@ -32,7 +33,7 @@ def card_styles() -> None:
 
 
 def show_cards(store: Store, view: QueueView, page: QueuePage, model_id: str) -> None:
-    reader_id = thread_model_id()
+    reader_id = id_in_use(ModelKind.THREAD)
     shown = [entry.scored for entry in page.entries]
     shown += [repeat for entry in page.entries for repeat, _ in entry.repeats]
     denials = denial_counts(store, view.stream, reader_id, [scored.post.id for scored in shown])

@@ -44,7 +44,7 @@ def card_face(card: Card, view: QueueView, labels: list[str]) -> str:
     body = post_body(post, entry.scored.phrases)
     return (
         f'<article class="card" data-item="{escape(post.id)}">'
-        f'<div class="rank quiet">{entry.rank:,}{_TICK_BOX}</div>'
+        f'<div class="rank quiet">{format(entry.rank, ",") if entry.rank else ""}{_TICK_BOX}</div>'
         f"{score_block(entry.scored)}"
         f"<div>{statement}{body}{byline(facts)}{_spread(card, view)}</div></article>"
     )

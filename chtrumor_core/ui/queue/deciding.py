@@ -6,7 +6,7 @@ import streamlit as st
 
 from chtrumor_core.desk import triage
 from chtrumor_core.desk.claims import claims_of
-from chtrumor_core.desk.queue import QueuePage, queue_page
+from chtrumor_core.desk.queue import PAGES_AHEAD, QueuePage, queue_page
 from chtrumor_core.phrasing import counted
 from chtrumor_core.store import Store
 from chtrumor_core.store.queue import Listing
@@ -23,14 +23,12 @@ _DONE_WORDS = {Status.TO_CHECK: "Shortlisted", Status.DISMISSED: "Dismissed"}
 _MARKS = {status.value: status.label for status in Status if status is not Status.NEW}
 # One key doesn't sweep away a colleague's work.
 _SPARED = (Status.CHECKING, Status.DONE)
-# Enough for the fastest typist to go on while a slow server turns the page.
-_PAGES_AHEAD = 5
 _CAPTION_CHARACTERS = 400
 _CLAIM_LINK = '[data-testid="stPageLink"] a[href*="claim?"]'
 
 
 def triage_keys(store: Store, view: QueueView, listing: Listing, shown: QueuePage) -> None:
-    numbers = range(max(1, shown.number - 1), min(shown.pages, shown.number + _PAGES_AHEAD) + 1)
+    numbers = range(max(1, shown.number - 1), min(shown.pages, shown.number + PAGES_AHEAD) + 1)
     pages = [shown if number == shown.number else queue_page(store, listing, number) for number in numbers]
     items = [
         Item(post.id, page.number, shorten(post.text, _CAPTION_CHARACTERS, placeholder="…"))

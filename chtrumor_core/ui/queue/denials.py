@@ -1,21 +1,10 @@
 """Denials on the Queue: a card's count, and the threads that have none yet."""
 
 from chtrumor_core.desk.denials import Denials
-from chtrumor_core.errors import ModelError
-from chtrumor_core.models.folder import ModelKind
-from chtrumor_core.models.library import find_model
 from chtrumor_core.phrasing import counted
 from chtrumor_core.posts import Stance
 from chtrumor_core.ui.markup import chip, quiet
 from chtrumor_core.ui.palette import STANCE_COLOURS
-
-
-def thread_model_id() -> str:
-    """The Queue works without a thread model: every thread is then unread."""
-    try:
-        return find_model(ModelKind.THREAD).id
-    except ModelError:
-        return ""
 
 
 def denial_chip(count: Denials) -> str:

@@ -5,11 +5,10 @@ from typing import Any
 
 import streamlit as st
 
-from chtrumor_core.desk.queue import languages, latest_position
+from chtrumor_core.desk.queue import languages
 from chtrumor_core.desk.triage import people
 from chtrumor_core.store import Store
 from chtrumor_core.store.queue_query import Sort
-from chtrumor_core.store.streams import Stream
 from chtrumor_core.triage import Status
 from chtrumor_core.ui.location import (
     FILTERS,
@@ -64,7 +63,7 @@ def filter_menu(store: Store, view: QueueView) -> None:
         with st.container(horizontal=True, wrap=False):
             choice("owner", "Owner", people(store), "Anyone")
             choice("checked", "Earlier fact-check", list(_CHECKED), "Either", format_func=_CHECKED.get)
-            known = _languages(store, view.stream, latest_position(store))
+            known = languages(store, view.stream)
             choice("language", "Language", known, "Any" if known else "Not in the data")
         with st.container(horizontal=True, wrap=False):
             hint = "Counted back from the stream's last post"
@@ -103,8 +102,3 @@ def described(view: QueueView) -> list[str]:
         view.denials and f"At least {view.denials}% of replies deny it",
     ]
     return [str(words) for words in every if words]
-
-
-@st.cache_data(max_entries=32, show_spinner=False)
-def _languages(_store: Store, stream: Stream, version: int) -> list[str]:
-    return languages(_store, stream)

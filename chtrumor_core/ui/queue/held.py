@@ -46,11 +46,12 @@ class HeldList:
     def move_to(self, moment: Moment) -> None:
         self.moment, self._listing = moment, None
 
-    def listing(self, store: Store) -> Listing:
+    def listing(self, store: Store, page: int) -> Listing:
         if self._listing is None:
             self._unread = self.unread(store)
             held = replace(self.query, scored_up_to=self.moment.scores, joined_up_to=self.moment.members)
             self._listing = queue.listing(store, held)
+        self._listing = queue.reaching(store, self._listing, page)
         return self._listing
 
     def unread(self, store: Store) -> int:
@@ -68,6 +69,11 @@ class HeldList:
     @property
     def is_empty(self) -> bool:
         return self._listing is not None and not self._listing.keys
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether it was made before the stream had any score."""
+        return self._listing is not None and not self._listing.unfiltered
 
 
 def held_list(store: Store, view: QueueView, model_id: str) -> HeldList:

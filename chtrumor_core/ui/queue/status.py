@@ -3,7 +3,7 @@
 import streamlit as st
 
 from chtrumor_core.desk.background import Duty
-from chtrumor_core.desk.evaluating import Basis, evaluate_ranking
+from chtrumor_core.desk.headline import Basis, Headline
 from chtrumor_core.desk.queue import scoring_state
 from chtrumor_core.desk.related import waiting_count
 from chtrumor_core.encoders.settings import CT_BERT
@@ -13,6 +13,7 @@ from chtrumor_core.models.folder import ModelFolder
 from chtrumor_core.models.library import FAST
 from chtrumor_core.phrasing import counted
 from chtrumor_core.store import Store
+from chtrumor_core.store.queue import MOST_NEWER
 from chtrumor_core.store.streams import Stream
 from chtrumor_core.ui.frame import errors_shown
 from chtrumor_core.ui.markup import chip, escape, quiet, show_chips
@@ -36,10 +37,11 @@ _METRICS_HINT = (
 def status_line(store: Store, stream: Stream, model: ModelFolder, held: HeldList) -> None:
     now, then = Moment.now(store), held.moment
     state = scoring_state(store, stream, model.id, then.scores, then.members)
-    backlog, ungrouped = state.sources - state.scored, waiting_count(store)
+    backlog = state.sources - state.scored
+    ungrouped = 0 if backlog > _FOLLOWED_BACKLOG else waiting_count(store)
     regrouped = now.repeats != then.repeats
     nobody_acted = (now.annotations, now.triage) == (then.annotations, then.triage)
-    screen_is_empty = state.scored == state.newer
+    screen_is_empty = state.scored == state.newer or held.is_blank
     if now.members != then.members and not screen_is_empty:
         held.filling = False  # posts that arrive while the list is open are announced
     following = held.filling and nobody_acted and max(backlog, ungrouped) <= _FOLLOWED_BACKLOG
@@ -53,7 +55,7 @@ def status_line(store: Store, stream: Stream, model: ModelFolder, held: HeldList
     if held.filling and not (backlog or ungrouped) and now == Moment.now(store):
         held.filling = False
 
-    report, basis = _metrics(store, stream, model.id, (now.scores, now.annotations, state.sources))
+    report, basis = _headline(store, str(store.engine.url), stream, model.id).now()
     ranked_by = quiet(f"Ranked by {model.name} ({model.encoder_name} + CNN)")
     with st.container(horizontal=True, vertical_alignment="center", key="status-line"):
         show_chips(
@@ -86,7 +88,8 @@ def _other_models(model: ModelFolder, backlog: int) -> str:
 
 def _update_button(newer: int) -> bool:
     if newer:
-        return st.button(f"Show {counted(newer, 'new post')}", key="update", type="primary", size="small")
+        label = f"Show {counted(newer, 'new post')}" if newer < MOST_NEWER else "Show the new posts"
+        return st.button(label, key="update", type="primary", size="small")
     hint = "Cards keep their places while you work. This clears dismissed ones, and takes in what is new."
     icon = ":material/refresh:"
     return st.button("Update the list", key="update", icon=icon, type="tertiary", size="small", help=hint)
@@ -111,6 +114,6 @@ def _metric_parts(report: RankingReport, basis: Basis) -> list[str]:
     return parts
 
 
-@st.cache_data(max_entries=64, show_spinner=False)
-def _metrics(_store: Store, stream: Stream, model_id: str, version: object) -> tuple[RankingReport, Basis]:
-    return evaluate_ranking(_store, stream, model_id, interval=False)
+@st.cache_resource(max_entries=16, show_spinner=False)
+def _headline(_store: Store, workspace: str, stream: Stream, model_id: str) -> Headline:
+    return Headline(_store, stream.id, model_id)

@@ -23,7 +23,7 @@ def steps_bar(
     tools: Callable[[], None] | None = None,
 ) -> None:
     """`other` is a further page about the same post, and its label. `tools` draws the page's own buttons."""
-    listing = held_list(store, view, ranker_id).listing(store)
+    listing = held_list(store, view, ranker_id).listing(store, view.page)
     around = neighbours(store, listing, post_id) if post_id else Neighbours()
     back = replace(view, page=around.page or view.page).parameters()
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -50,7 +50,10 @@ def pager(view: QueueView, page: QueuePage) -> None:
 
     with st.container(horizontal=True, vertical_alignment="center"):
         cards = counted(page.matching, "claim" if view.grouped else "post")
-        show_note(f"{cards}, page {page.number:,} of {page.pages:,}")
+        if page.is_complete:
+            show_note(f"{cards}, page {page.number:,} of {page.pages:,}")
+        else:
+            show_note(f"More than {cards}, page {page.number:,}")
         if page.pages > 1:
             st.pagination(page.pages, default=page.number, key=key, on_change=turn)
     if st.session_state.pop("turned", False):

@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from chtrumor_core.desk.background import Duty, find_job, recent_jobs
+from chtrumor_core.desk.background import Duty, find_job, recent_jobs, stream_being_filled
 from chtrumor_core.phrasing import counted
 from chtrumor_core.store import Store
 from chtrumor_core.store.work import Job
@@ -13,12 +13,12 @@ from chtrumor_core.ui.markup import show_message, show_note, show_table
 from chtrumor_core.ui.progress import show_work
 from chtrumor_core.ui.queue.held import forget_held_list
 
-_WATCHED, _FINISHED = "watched-job", "finished-job"
+_WATCHED, _OPENED, _FINISHED = "watched-job", "opened-job", "finished-job"
 _JOBS_LISTED = 30
 
 
 def watch(job_id: int) -> None:
-    """The page will show the job's progress, and open its stream when it is done."""
+    """The page will show the job's progress, and open its stream as soon as that has some posts."""
     st.session_state[_WATCHED] = job_id
     st.session_state.pop(_FINISHED, None)
 
@@ -46,10 +46,13 @@ def _follow(store: Store) -> None:
     job = find_job(store, st.session_state.get(_WATCHED, 0))
     if job and not job.finished:
         show_work(store, Duty.JOBS, f"Importing {job.title}")
+        if st.session_state.get(_OPENED) != job.id and (name := stream_being_filled(store, job)):
+            st.session_state[_OPENED] = job.id
+            open_stream(name)
         return
     st.session_state.pop(_WATCHED, None)
     st.session_state[_FINISHED] = job
-    if job and job.result and "stream" in job.result:
+    if job and job.result and "stream" in job.result and st.session_state.get(_OPENED) != job.id:
         open_stream(job.result["stream"])
     st.rerun()
 

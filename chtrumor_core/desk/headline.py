@@ -1,0 +1,96 @@
+"""The Queue's MAP and P@k, kept up as labels and scores arrive, without reading the others again."""
+
+import threading
+import time
+from collections.abc import Collection
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from chtrumor_core.metrics.ranking import RankingReport, ranking_report
+from chtrumor_core.posts import Question
+from chtrumor_core.store import Connection, Store, annotations, predictions
+from chtrumor_core.store.changes import Marks, labelled_since, marks_now, positions_of
+from chtrumor_core.store.statements import in_chunks
+
+# A post that is blanked or moved leaves no mark, so everything is read afresh in this share of the time.
+_SHARE_FOR_REREADING = 0.005
+
+
+@dataclass(frozen=True, slots=True)
+class Basis:
+    """What a figure rests on, counted in posts for a ranker and in threads for the thread model."""
+
+    pending: int  # labelled, but the worker has not reached them
+    trained_on: int  # a model learned from them
+    by_people: int  # labelled at this desk
+    picked_by_model: int = 0  # of those, the ones that a model chose to show; the Queue doesn't count them
+
+
+class _Judged(NamedTuple):
+    position: int  # equal scores keep the order in which they joined the stream
+    score: float
+    check_worthy: bool
+    topic: str | None
+    trained_on: bool
+    by_people: bool
+
+
+class Headline:
+    """Of one stream and one ranker. Every browser may share it."""
+
+    def __init__(self, store: Store, stream_id: int, model_id: str) -> None:
+        self._store, self._stream_id, self._model_id = store, stream_id, model_id
+        self._turn = threading.Lock()
+        self._marks = Marks(0, 0, 0)
+        self._judged: dict[str, _Judged] = {}
+        self._pending: set[str] = set()
+        self._reread_at = 0.0
+        self._figures = self._worked_out()
+
+    def now(self, *, interval: bool = False) -> tuple[RankingReport, Basis]:
+        with self._turn, self._store.reading() as connection:
+            marks, started = marks_now(connection), time.monotonic()
+            if marks != self._marks:
+                if started >= self._reread_at or marks.is_behind(self._marks):
+                    self._judged, self._pending = {}, set()
+                    self._read(
+                        connection,
+                        annotations.annotated_ids(connection, self._stream_id, Question.CHECK_WORTHY),
+                    )
+                    self._reread_at = started + (time.monotonic() - started) / _SHARE_FOR_REREADING
+                    self._figures = self._worked_out()
+                elif changed := labelled_since(connection, self._stream_id, self._marks):
+                    self._read(connection, changed)
+                    self._figures = self._worked_out()
+                self._marks = marks
+            return self._worked_out(interval=True) if interval else self._figures
+
+    def _read(self, connection: Connection, post_ids: Collection[str]) -> None:
+        for ids in in_chunks(post_ids):
+            labels = annotations.labels_of(connection, ids, self._stream_id)
+            labelled = {one for one in ids if labels.of(one, Question.CHECK_WORTHY).value}
+            for post_id in ids:
+                self._judged.pop(post_id, None)
+            self._pending.difference_update(ids)
+            self._pending |= labelled
+            positions = positions_of(connection, self._stream_id, ids)
+            for scored in predictions.scores_of(connection, self._model_id, labelled):
+                post = labels.applied(scored.post)
+                self._pending.remove(post.id)
+                if post.check_worthy is not None and not post.deleted:
+                    by_people = bool(labels.of(post.id, Question.CHECK_WORTHY).by_people)
+                    self._judged[post.id] = _Judged(
+                        positions.get(post.id, 0),
+                        scored.score,
+                        post.check_worthy,
+                        post.topic,
+                        scored.trained_on,
+                        by_people,
+                    )
+
+    def _worked_out(self, *, interval: bool = False) -> tuple[RankingReport, Basis]:
+        judged = sorted(self._judged.values(), key=lambda one: one.position)
+        scores, labels = [one.score for one in judged], [one.check_worthy for one in judged]
+        report = ranking_report(scores, labels, [one.topic for one in judged], interval=interval)
+        trained_on, by_people = sum(one.trained_on for one in judged), sum(one.by_people for one in judged)
+        return replace(report, trained_on=trained_on), Basis(len(self._pending), trained_on, by_people)
