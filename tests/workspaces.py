@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 import time
+from collections import Counter
 
 import pytest
 
@@ -121,3 +122,22 @@ def wait_for(condition, seconds=120):
         assert time.monotonic() < deadline, "gave up waiting"
         time.sleep(0.02)
     return result
+
+
+def assert_sources_are_true(store):
+    """`sources` and `tallies`, against the same worked out from the posts."""
+    posts = {row[0]: row[1:] for row in rows(store, "SELECT id, thread_id, created_at, language FROM posts")}
+    firsts, counts = {}, Counter()
+    for position, stream_id, post_id in rows(store, "SELECT position, stream_id, post_id FROM memberships"):
+        key = stream_id, posts[post_id][0]
+        firsts[key] = min(position, firsts.get(key, position))
+        counts[stream_id, "posts", ""] += 1
+    scored = rows(store, "SELECT post_id, model_id FROM scores")
+    for stream_id, source_id in firsts:
+        counts[stream_id, "sources", posts[source_id][2] or ""] += 1
+        counts.update((stream_id, "scored", model_id) for post_id, model_id in scored if post_id == source_id)
+    assert set(rows(store, "SELECT position, stream_id, post_id, created_at, language FROM sources")) == {
+        (position, *key, *posts[key[1]][1:]) for key, position in firsts.items()
+    }
+    tallied = rows(store, "SELECT stream_id, kind, name, total FROM tallies WHERE total != 0")
+    assert {row[:3]: row[3] for row in tallied} == counts

@@ -18,6 +18,7 @@ from chtrumor_core.errors import InputError
 from chtrumor_core.labels import Annotation, Origin, answers_in
 from chtrumor_core.models.folder import ModelKind
 from chtrumor_core.paths import SAMPLE
+from chtrumor_core.phrasing import counted
 from chtrumor_core.posts import Post, Question
 from chtrumor_core.progress import Progress, silent
 from chtrumor_core.readers import ReadOptions, ReadReport, read_posts
@@ -48,10 +49,10 @@ class ImportReport:
 
     def summary(self) -> str:
         counts = f"{self.added:,} added, {self.already_there:,} already there"
-        labels = f", {self.labels:,} gold label{'s' * (self.labels > 1)}" if self.labels else ""
+        labels = f", {counted(self.labels, 'gold label')}" if self.labels else ""
         context = f", {self.context:,} more kept as context for replies" if self.context else ""
         carried = "".join(
-            f", {count:,} {name}{'s' * (count > 1)}"
+            f", {counted(count, name)}"
             for count, name in ((self.scores, "score"), (self.readings, "thread reading"))
             if count
         )

@@ -43,17 +43,7 @@ def run(store: Store, stop: threading.Event) -> None:
     holder = uuid.uuid4().hex
     leased = threading.Event()
     # A thread for each, so that a long download doesn't hold up scoring.
-    for duty in (
-        ReadyPredictor,
-        Grouper,
-        Matching,
-        Importer,
-        Indexer,
-        Fetcher,
-        Collecting,
-        Comparer,
-        Trainer,
-    ):
+    for duty in _DUTIES:
         threading.Thread(target=_keep_working, args=(duty, store, leased, stop), daemon=True).start()
     while not stop.is_set():
         try:

@@ -82,10 +82,12 @@ def _walked(
     connection: Connection, listed: Listing, length: int, candidates: Sequence[str] | None
 ) -> tuple[list[int], bool]:
     """The listing's keys and those that follow, and whether that is all of them."""
-    keys = dict.fromkeys(listed.keys)
+    keys, regrouped = dict.fromkeys(listed.keys), set()
     with closing(queue_order.walk(connection, listed.query, listed.period, candidates)) as walk:
         for key, own_key in walk:
-            if key not in keys and own_key not in keys:  # a post may have got its claim since it was listed
+            if own_key in keys:  # it may have got its claim since it was listed
+                regrouped.add(key)
+            elif key not in keys and key not in regrouped:
                 if len(keys) >= length:
                     return list(keys), False
                 keys[key] = None

@@ -17,7 +17,17 @@ from chtrumor_core.store.engines import sqlite_engine
 from chtrumor_core.store.snapshots import load_snapshot
 from chtrumor_core.store.tables import metadata
 from tests.store.schemas import RELEASED, contents
-from tests.workspaces import ENGINES, add, assert_sound, post, rows, stored_posts, tweet_id, use_postgres
+from tests.workspaces import (
+    ENGINES,
+    add,
+    assert_sound,
+    assert_sources_are_true,
+    post,
+    rows,
+    stored_posts,
+    tweet_id,
+    use_postgres,
+)
 
 FIRST_SCHEMA = "0001"
 
@@ -62,6 +72,7 @@ def assert_whole_and_usable(store, old, frozen_today):
     annotating.annotate(store, tweet_id(1), Question.VERACITY, "false", "ann")
     assert add(store, "new", [post(9)]) in streams.all_streams(store)
     assert_sound(store)
+    assert_sources_are_true(store)
 
 
 @pytest.mark.parametrize("engine", ENGINES)
