@@ -1,6 +1,6 @@
 """How fast a ranker trained on CheckThat! 2020 alone learns from 2022's labels, as each queue picks them.
 
-python benchmarks/learning.py --plot assets/pictures/learning.png
+CHTRUMOR_RUNTIME=torch python benchmarks/learning.py --plot assets/pictures/learning.png
 python benchmarks/learning.py --tuning    # measures on a part of 2022 train, for choosing settings
 """
 
