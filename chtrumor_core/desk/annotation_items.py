@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from chtrumor_core.labels import Annotation, Label, Labels, Origin, Remark, RemarkKind
 from chtrumor_core.posts import Post, Question, Thread
 from chtrumor_core.store import Connection, annotations, remarks, threads
-from chtrumor_core.store.annotation_items import source_ids
 from chtrumor_core.store.posts import posts_by_id
+from chtrumor_core.store.threads import source_ids
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,11 +10,14 @@ from chtrumor_core.desk.suggestions import Guess, ModelIds, guesses
 from chtrumor_core.labels import Label, Labels, Origin, PickedBy, RemarkKind
 from chtrumor_core.posts import Question
 from chtrumor_core.store import Connection, Store, annotations, remarks, threads
-from chtrumor_core.store.annotation_items import Candidate, candidates
+from chtrumor_core.store import queue as queue_store
+from chtrumor_core.store.annotation_items import Candidate, candidates, pool
+from chtrumor_core.store.sources import source_count
 from chtrumor_core.store.streams import Stream
 
 # These ask for a second look, so they also hold what the annotator has answered elsewhere.
 SECOND_LOOKS = (PickedBy.MODEL_DISAGREES, PickedBy.ANNOTATORS_DISAGREE)
+_POOL_STEP = 1000
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -36,6 +39,7 @@ class Batch:
     answered: int
     skipped: int
     waiting: int  # can't be placed in this queue until a model reaches them
+    is_complete: bool = True  # if not, the stream is large, and there are more than `beyond` says
 
 
 def next_batch(
@@ -45,9 +49,11 @@ def next_batch(
     assignment = replace(assignment, annotator=tidy_name(assignment.annotator, "annotator"))
     stream_id, question = assignment.stream.id, assignment.question
     with store.reading() as connection:
-        asked = candidates(connection, stream_id, question, models.ranker)
-        guessed = guesses(connection, asked, question, models)
         said = annotations.on_question(connection, stream_id, question)
+        passed_over = _skipped(connection, assignment)
+        among = _pool(connection, assignment, models, {one.post_id for one in said} | passed_over)
+        asked = candidates(connection, stream_id, question, models.ranker, among)
+        guessed = guesses(connection, asked, question, models)
         labels = Labels(said)
         own = {
             one.post_id: one
@@ -61,12 +67,13 @@ def next_batch(
         }
         unanswered = [one for one in asked if one.id not in answered]
         queue = _in_order(assignment, unanswered, guessed, labels)
-        skipped = _skipped(connection, assignment).intersection(queue)
+        skipped = passed_over.intersection(queue)
         due = [
             post_id for post_id in queue if (post_id in skipped) == assignment.skipped and post_id not in held
         ]
         items = load_items(connection, due[:limit], question, stream_id)
         waiting = _waiting(connection, assignment, unanswered, guessed)
+        is_cut = among is not None and not (assignment.skipped or assignment.queue in SECOND_LOOKS)
     if assignment.blind:
         items, guessed = [_only_own(item, assignment.annotator) for item in items], {}
     return Batch(
@@ -76,7 +83,23 @@ def next_batch(
         answered=len(asked) - len(unanswered),
         skipped=0 if assignment.skipped else len(skipped),
         waiting=waiting,
+        is_complete=not is_cut,
     )
+
+
+def _pool(
+    connection: Connection, assignment: Assignment, models: ModelIds, seen: set[str]
+) -> set[str] | None:
+    """The sources to deal from, or None for all. It is always well ahead of the posts `seen` so far."""
+    stream_id = assignment.stream.id
+    if source_count(connection, stream_id) <= queue_store.WHOLE_UP_TO:
+        return None
+    among = threads.source_ids(connection, seen)
+    if assignment.queue not in SECOND_LOOKS:
+        # In steps, so that annotators who share the random order also share the pool.
+        size = _POOL_STEP * (2 + len(among) // _POOL_STEP)
+        among |= pool(connection, stream_id, assignment.question, models.ranker, assignment.queue, size)
+    return among
 
 
 def _in_order(

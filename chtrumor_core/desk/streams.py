@@ -2,6 +2,7 @@
 
 from chtrumor_core.desk.access import Right, needs
 from chtrumor_core.errors import InputError
+from chtrumor_core.phrasing import one_line
 from chtrumor_core.store import Store, deletion, streams
 from chtrumor_core.store.deletion import DeletionEffects
 from chtrumor_core.store.streams import Stream
@@ -10,7 +11,7 @@ MAX_NAME_LENGTH = 100
 
 
 def tidy_name(name: str, what: str) -> str:
-    tidy = " ".join("".join(letter if letter.isprintable() else " " for letter in name).split())
+    tidy = one_line(name)
     if not 0 < len(tidy) <= MAX_NAME_LENGTH:
         raise InputError(f"Give the {what} a name of 1 to {MAX_NAME_LENGTH} characters.")
     return tidy

@@ -11,7 +11,7 @@ from sqlalchemy import ColumnElement, Connection, Select, exists, func, select
 from chtrumor_core.spread import Period
 from chtrumor_core.store import queue_order, queue_shortcuts, tallies
 from chtrumor_core.store.claim_tables import claim_posts, claims
-from chtrumor_core.store.queue_query import QueueQuery
+from chtrumor_core.store.queue_query import QueueQuery, Sort
 from chtrumor_core.store.source_tables import sources
 from chtrumor_core.store.sources import is_source_in, source_count
 from chtrumor_core.store.statements import in_chunks, unindexed
@@ -67,12 +67,13 @@ def extended(connection: Connection, listed: Listing, length: int) -> Listing:
         return listed
     query = listed.query
     candidates = queue_shortcuts.few_candidates(connection, query)
-    length = max(length, 2 * len(listed.keys), _CARDS_FROM_ONE_SCAN * queue_order.is_walked_in_one_go(query))
+    length = max(length, 2 * len(listed.ranks), _CARDS_FROM_ONE_SCAN * (query.sort is Sort.REACH))
+    ranked = _RANKED_BEYOND + (length if listed.ranks else 0)
     if candidates is not None:
         length = len(listed.keys) + 2 * queue_shortcuts.FEW  # all of them have to be sorted anyway
     keys, is_complete = _walked(connection, listed, length, candidates)
     unfiltered = replace(listed, query=query.unfiltered(), keys=())
-    top, _ = _walked(connection, unfiltered, _RANKED_BEYOND + len(listed.keys) * 2, None)
+    top, _ = _walked(connection, unfiltered, ranked, None)
     rank_of = {key: rank for rank, key in enumerate(top, 1)}
     ranks = array("q", [*listed.ranks, *(rank_of.get(key, NO_RANK) for key in keys[len(listed.ranks) :])])
     return replace(listed, keys=array("q", keys), ranks=ranks, unfiltered=len(top), is_complete=is_complete)

@@ -54,7 +54,9 @@ def _members(connection: Connection, query: QueueQuery, keys: Sequence[int]) -> 
     rows, members = _in_order(query), defaultdict(list)
     for row in connection.execute(rows.where(posts.c.number.in_([-key for key in keys if key < 0]))):
         members[-row.number].append(row)
-    for row in connection.execute(rows.where(claim_posts.c.claim_id.in_([key for key in keys if key > 0]))):
+    placed = claim_posts.alias()
+    in_claims = select(placed.c.post_id).where(placed.c.claim_id.in_([key for key in keys if key > 0]))
+    for row in connection.execute(rows.where(sources.c.post_id.in_(in_claims))):
         members[row.claim_id].append(row)
     return members
 

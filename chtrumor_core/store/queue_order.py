@@ -34,7 +34,7 @@ def all_by_rank(
     connection: Connection, query: QueueQuery, period: Period | None
 ) -> Sequence[tuple[int, float | None, Any]]:
     """Every card's key, its score if it is listed, and the measure to sort it by."""
-    cards = _cards(query, period, None)
+    cards = _cards(query, period, sources.c.stream_id == query.stream_id)
     ranked = select(cards.c.key, case((_is_listed(query, cards), cards.c.score)), cards.c.measure)
     return [tuple(row) for row in connection.execute(ranked.order_by(cards.c.best.desc(), cards.c.position))]
 
@@ -61,16 +61,15 @@ def walk(
             yield from ((key, own_key) for key, own_key in found)
 
 
-def is_walked_in_one_go(query: QueueQuery) -> bool:
-    """These orders add up each card's posts, so no index holds them."""
-    return query.sort in (Sort.REACH, Sort.GROWTH)
-
-
 def _stretches(query: QueueQuery, period: Period | None, candidates: Sequence[str] | None) -> list[Rows]:
-    if is_walked_in_one_go(query):
-        cards = _cards(query, period, candidates)
-        order = cards.c.measure.desc(), cards.c.score.desc(), cards.c.best.desc(), cards.c.position
-        return [select(cards.c.key, cards.c.key).where(_is_listed(query, cards)).order_by(*order)]
+    if query.sort in (Sort.REACH, Sort.GROWTH):  # these add up each card's posts, so no index holds them
+        if candidates is not None:
+            return [_by_measure(query, period, _with_repeats(candidates))]
+        every = _by_measure(query, period, sources.c.stream_id == query.stream_id)
+        if query.sort is Sort.GROWTH and query.grouped and period:
+            # A post that stands alone grows by one at most, and most do stand alone.
+            return [_by_measure(query, period, _is_repeated(), at_least=2), every]
+        return [every]
     passing, time = _passing(query, _key(query), -posts.c.number), sources.c.created_at
     by_score = scores.c.score.desc(), sources.c.position
     if candidates is not None:
@@ -86,6 +85,15 @@ def _stretches(query: QueueQuery, period: Period | None, candidates: Sequence[st
     ]
 
 
+def _by_measure(
+    query: QueueQuery, period: Period | None, wanted: ColumnElement[bool], at_least: int | None = None
+) -> Rows:
+    cards = _cards(query, period, wanted)
+    order = cards.c.measure.desc(), cards.c.score.desc(), cards.c.best.desc(), cards.c.position
+    listed = select(cards.c.key, cards.c.key).where(_is_listed(query, cards)).order_by(*order)
+    return listed if at_least is None else listed.where(cards.c.measure >= at_least)
+
+
 def _passing(query: QueueQuery, *columns: ColumnElement[Any]) -> Rows:
     conditions = *held(query), post_filter(query), claim_filter(query, unindexed(claim_posts.c.claim_id))
     return select(*columns).select_from(SCORED_SOURCES).where(*conditions)
@@ -99,7 +107,7 @@ def _is_listed(query: QueueQuery, cards: Subquery) -> ColumnElement[bool]:
     return and_(cards.c.score.is_not(None), claim_filter(query, cards.c.claim_id))
 
 
-def _cards(query: QueueQuery, period: Period | None, candidates: Sequence[str] | None) -> Subquery:
+def _cards(query: QueueQuery, period: Period | None, wanted: ColumnElement[bool]) -> Subquery:
     """Each card, with the best `score` of its posts that pass the filters, and the `measure` to sort by."""
     joined, key = SCORED_SOURCES, _key(query)
     passes, time = post_filter(query), posts.c.created_at
@@ -122,9 +130,14 @@ def _cards(query: QueueQuery, period: Period | None, candidates: Sequence[str] |
         func.max(scores.c.score).filter(passes).label("score"),
         measure.label("measure"),
     )
-    wanted = sources.c.stream_id == query.stream_id if candidates is None else _with_repeats(candidates)
     cards = columns.select_from(joined).where(wanted, *held(query)).group_by(*groups).subquery()
     return _summed_over_wordings(cards) if query.sort is Sort.REACH else cards
+
+
+def _is_repeated() -> ColumnElement[bool]:
+    counted, member = claim_posts.alias(), claim_posts.alias()
+    repeated = select(counted.c.claim_id).group_by(counted.c.claim_id).having(func.count() > 1)
+    return sources.c.post_id.in_(select(member.c.post_id).where(member.c.claim_id.in_(repeated)))
 
 
 def _with_repeats(post_ids: Sequence[str]) -> ColumnElement[bool]:

@@ -17,6 +17,7 @@ from chtrumor_core.ui.frame import CLAIM, QUEUE, errors_shown
 from chtrumor_core.ui.labelling import key_of
 from chtrumor_core.ui.location import QueueView
 from chtrumor_core.ui.markup import chip, escape, quiet, show_note
+from chtrumor_core.ui.overview.remembered import remembered
 from chtrumor_core.ui.posts import byline, post_body, post_facts, trained_on_chip
 from chtrumor_core.ui.scores import score_block
 
@@ -30,7 +31,9 @@ def rising_panel(store: Store, stream: Stream, model_id: str) -> None:
     check_worthy = heading.toggle("Check-worthy only")
     view = QueueView(stream, sort=Sort.GROWTH, filters=("worthy",) * check_worthy)
     heading.page_link(QUEUE, label="All claims, by growth", query_params=view.parameters())
-    found = rising(store, stream, model_id, check_worthy=check_worthy)
+    found = remembered(
+        store, rising, stream, model_id, follows=triage.latest_event(store), check_worthy=check_worthy
+    )
     if found.period is None:
         show_note("No source post has a time, so nothing can be seen to rise.")
         return

@@ -3,14 +3,16 @@
 import streamlit as st
 
 from chtrumor_core.desk.overview import status_counts
+from chtrumor_core.desk.triage import latest_event
 from chtrumor_core.store import Store
 from chtrumor_core.store.streams import Stream
 from chtrumor_core.ui.frame import QUEUE
 from chtrumor_core.ui.location import QueueView
+from chtrumor_core.ui.overview.remembered import remembered
 
 
 def status_links(store: Store, stream: Stream) -> None:
-    for status, count in status_counts(store, stream).items():
+    for status, count in remembered(store, status_counts, stream, follows=latest_event(store)).items():
         st.page_link(
             QUEUE,
             label=f"**{count:,}** {status.label.lower()}",

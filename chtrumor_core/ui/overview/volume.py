@@ -12,6 +12,7 @@ from chtrumor_core.store import Store
 from chtrumor_core.store.streams import Stream
 from chtrumor_core.ui.frame import errors_shown
 from chtrumor_core.ui.markup import show_note
+from chtrumor_core.ui.overview.remembered import remembered
 from chtrumor_core.ui.palette import ACCENT, NEUTRAL, text_colour
 
 _ALL = "All"
@@ -24,7 +25,7 @@ _FEWEST_SLOTS = 12
 def volume_panel(store: Store, stream: Stream, model_id: str) -> None:
     key = f"stretch-{stream.id}"
     latest = _STRETCHES.get(st.session_state.get(key, _ALL))
-    found = volume(store, stream, model_id, latest)
+    found = remembered(store, volume, stream, model_id, latest)
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader(f"Posts per {found.size.name}" if found.size else "Posts over time")
         length = found.span.last - found.span.first if found.span else timedelta()
