@@ -1,6 +1,7 @@
 """Claims that are like a post, or like another claim."""
 
 import threading
+from collections.abc import Iterator
 from dataclasses import dataclass
 from weakref import WeakKeyDictionary
 
@@ -8,6 +9,7 @@ import numpy as np
 
 from chtrumor_core.claims.grouping.guards import RELATED_FROM, Difference, difference
 from chtrumor_core.claims.grouping.neighbours import EXACT_UP_TO, NeighbourIndex
+from chtrumor_core.claims.grouping.sketches import Sketches
 from chtrumor_core.claims.grouping.wording import Wording
 from chtrumor_core.posts import Post
 from chtrumor_core.store import Connection, Store, claims, grouping, vectors
@@ -19,6 +21,7 @@ ALIKE_FROM = 0.5
 _READ_AT_ONCE = 10_000
 # Some neighbours turn out to be in one claim, or to be invented.
 _SPARE_NEIGHBOURS = 200
+_SHORTLISTED = 5000
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,11 +45,8 @@ class LeadIndex:
         self, connection: Connection, queries: np.ndarray, count: int, at_least: float
     ) -> list[list[tuple[Lead, float]]]:
         """For each row of `queries`, the leading posts with their cosines, the nearest first."""
-        while True:
-            numbers, new = vectors.leads_after(connection, self.embedder, self._read_up_to, _READ_AT_ONCE)
-            if not len(numbers):
-                break
-            self._index.add(numbers, new.reshape(len(numbers), -1))
+        for numbers, new in _leads_after(connection, self.embedder, self._read_up_to):
+            self._index.add(numbers, new)
             self._read_up_to = int(numbers[-1])
         found = self._index.search(queries, count, at_least)
         nearby = {number for near in found for number, _ in near}
@@ -57,7 +57,40 @@ class LeadIndex:
         return [[(leads[number], cosine) for number, cosine in near] for near in found]
 
 
-_indexes: WeakKeyDictionary[Store, LeadIndex] = WeakKeyDictionary()
+class _LeadSketches:
+    """The same for one query at a time, in little memory: a shortlist's vectors are read for each."""
+
+    def __init__(self, embedder: str) -> None:
+        self.embedder = embedder
+        self._sketches = Sketches()
+        self._read_up_to = 0
+
+    def search(
+        self, connection: Connection, query: np.ndarray, count: int, at_least: float
+    ) -> list[tuple[Lead, float]]:
+        for numbers, new in _leads_after(connection, self.embedder, self._read_up_to):
+            self._sketches.add(numbers, new)
+            self._read_up_to = int(numbers[-1])
+        numbers, stored = vectors.numbered(connection, self._sketches.shortlist(query, _SHORTLISTED))
+        cosines = stored.reshape(len(numbers), len(query)) @ query
+        order = np.argsort(-cosines, kind="stable")[:count]
+        near = {int(numbers[at]): float(cosines[at]) for at in order if cosines[at] >= at_least}
+        leads = vectors.leads_numbered(connection, near)
+        return [(leads[number], cosine) for number, cosine in near.items() if number in leads]
+
+
+def _leads_after(
+    connection: Connection, embedder: str, number: int
+) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    while True:
+        numbers, new = vectors.leads_after(connection, embedder, number, _READ_AT_ONCE)
+        if not len(numbers):
+            return
+        yield numbers, new.reshape(len(numbers), -1)
+        number = int(numbers[-1])
+
+
+_indexes: WeakKeyDictionary[Store, _LeadSketches] = WeakKeyDictionary()
 _searching = threading.Lock()  # every browser's page runs in a thread of its own
 
 
@@ -81,9 +114,8 @@ def more_like_this(
         if own is None:
             return None
         if store not in _indexes or _indexes[store].embedder != own.embedder:
-            # One query at a time is quick without a graph, and nobody waits for one to be built.
-            _indexes[store] = LeadIndex(own.embedder, len(own.vector), exact_up_to=None)
-        (near,) = _indexes[store].search(connection, own.vector[None], limit + _SPARE_NEIGHBOURS, at_least)
+            _indexes[store] = _LeadSketches(own.embedder)
+        near = _indexes[store].search(connection, own.vector, limit + _SPARE_NEIGHBOURS, at_least)
         wording = Wording.of(posts_by_id(connection, [post_id])[post_id])
         own_claim = claims.placements(connection, [post_id])[post_id].claim_id
         nearest: dict[int, tuple[Post, float]] = {}

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from sqlalchemy import Connection, delete, insert, select
+from sqlalchemy import Connection, Select, delete, insert, select
 
 from chtrumor_core.posts import Post
 from chtrumor_core.store.claim_tables import claim_posts, post_vectors
@@ -74,9 +74,19 @@ def leads_after(
     query = select(post_vectors.c.number, post_vectors.c.vector).where(
         post_vectors.c.leads, post_vectors.c.number > number, post_vectors.c.embedder == embedder
     )
-    rows = connection.execute(query.order_by(post_vectors.c.number).limit(limit)).all()
-    numbers = np.array([row.number for row in rows], dtype=np.int64)
-    return numbers, _unpacked(b"".join(row.vector for row in rows))
+    return _end_to_end(connection, query.limit(limit))
+
+
+def numbered(connection: Connection, numbers: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
+    """The same, of those that are still there."""
+    query = select(post_vectors.c.number, post_vectors.c.vector)
+    return _end_to_end(connection, query.where(post_vectors.c.number.in_(numbers)))
+
+
+def _end_to_end(connection: Connection, query: Select[int, bytes]) -> tuple[np.ndarray, np.ndarray]:
+    rows = connection.execute(query.order_by(post_vectors.c.number)).all()
+    numbers = np.array([number for number, _ in rows], dtype=np.int64)
+    return numbers, _unpacked(b"".join(vector for _, vector in rows))
 
 
 def leads_numbered(connection: Connection, numbers: Iterable[int]) -> dict[int, Lead]:

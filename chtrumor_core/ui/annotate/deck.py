@@ -139,6 +139,7 @@ def _deal(store: Store, assignment: Assignment, models: ModelIds, wanted: dict[s
         "id": wanted["id"],
         "cards": [_card(assignment, models, item, batch.guesses.get(item.post.id)) for item in batch.items],
         "beyond": batch.beyond,
+        "isComplete": batch.is_complete,
         "answered": batch.answered,
         "skipped": batch.skipped,
         "waiting": batch.waiting,

@@ -1,0 +1,73 @@
+"""Ten browsers at work at once, while a replay adds posts that the real models score and group."""
+
+import itertools
+import random
+import time
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from statistics import median
+
+import psutil
+
+from benchmarks.scale.browsing import FILTERS, SEARCHES, Journalist, chromium, serving
+from benchmarks.scale.workspaces import STREAM, opened
+from chtrumor_core.desk.collecting import Plan, SourceKind, add_collector
+from chtrumor_core.desk.streams import find_stream, post_count
+
+BROWSERS = 10
+_REPLAY = "replayed"
+_READING_SECONDS = 4, 12
+_FAULTS = "[data-testid=stException], [data-testid=stAlertContentError]"
+
+
+def run(home: Path, minutes: int) -> None:
+    with opened(home) as store:
+        name = f"{_REPLAY} {int(time.time())}"
+        add_collector(store, Plan(SourceKind.REPLAY, STREAM, name, cap=100_000, per_minute=120), "benchmark")
+    with serving(home) as dashboard, ThreadPoolExecutor(BROWSERS) as people:
+        until = time.monotonic() + 60 * minutes
+        urls = (f"{dashboard.url}/?stream={name if n % 3 == 2 else STREAM}" for n in range(BROWSERS))
+        working = [people.submit(_work, url, until, seed) for seed, url in enumerate(urls)]
+        server = psutil.Process(dashboard.process.pid)
+        for minute in range(1, minutes + 1):
+            time.sleep(60)
+            worker = sum(child.memory_info().rss for child in server.children(recursive=True))
+            print(
+                f"minute {minute:2}: server {server.memory_info().rss >> 20} MB, worker {worker >> 20} MB",
+                flush=True,
+            )
+        results = [one.result() for one in working]
+        faults = sum(
+            (found for _, found in results), Counter(tracebacks=dashboard.log.read_text().count("Traceback"))
+        )
+    took = sorted(itertools.chain.from_iterable(seconds for seconds, _ in results))
+    with opened(home) as store:
+        print(f"{post_count(store, find_stream(store, name)):,} posts replayed")
+    print(
+        f"{len(took)} actions, median {median(took):.1f} s, slowest {took[-1]:.1f} s; errors: {dict(faults) or 0}"
+    )
+
+
+def _work(url: str, until: float, seed: int) -> tuple[list[float], Counter[str]]:
+    chance, took, faults = random.Random(seed), [], Counter[str]()
+    time.sleep(2 * seed)
+    with chromium() as browser:
+        user = Journalist(browser, url)
+        search, narrow = (
+            lambda: user.search(chance.choice(SEARCHES[:2])),
+            lambda: user.filter(chance.choice(FILTERS)),
+        )
+        rounds = [user.open, user.turn_page, user.label, user.label, search, user.label, user.open, narrow]
+        if _REPLAY in url:  # it starts empty, and may have one page or no match
+            rounds = [user.open, user.label]
+        for action in itertools.cycle(rounds):
+            if time.monotonic() > until:
+                break
+            try:
+                took.append(action())
+            except Exception as error:  # a timeout counts too
+                faults[str(error).partition("\n")[0]] += 1
+            faults.update(user.page.locator(_FAULTS).all_inner_texts())
+            time.sleep(chance.uniform(*_READING_SECONDS))
+    return took, faults
