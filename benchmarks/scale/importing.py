@@ -19,8 +19,8 @@ started = time.perf_counter()
 print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
 """
 _OURS = _MEASURE.format(
-    ready="import pathlib; from chtrumor_core.desk.importing import Store, import_files; store = Store.open()",
-    work=f"import_files(store, [pathlib.Path(sys.argv[1])], {STREAM!r})",
+    ready="from chtrumor_core.desk.importing import Path, Store, import_files; store = Store.open()",
+    work=f"import_files(store, [Path(sys.argv[1])], {STREAM!r})",
 )
 _PANDAS = _MEASURE.format(
     ready="import pandas, sqlite3",

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-_BITS_SET = np.unpackbits(np.arange(2**16, dtype=np.uint16).view(np.uint8)).reshape(-1, 16).sum(1, np.uint8)
+_LEAST_BLOCK = 50_000
 
 
 class Sketches:
@@ -12,7 +12,7 @@ class Sketches:
     def add(self, keys: np.ndarray, vectors: np.ndarray) -> None:
         """`vectors` is (keys, width)."""
         signs = _signs(vectors)
-        if self._blocks and len(self._blocks[-1][0]) < len(_BITS_SET):  # so that a trickle makes few blocks
+        if self._blocks and len(self._blocks[-1][0]) < _LEAST_BLOCK:  # so that a trickle makes few blocks
             last_keys, last_signs = self._blocks.pop()
             keys, signs = np.concatenate([last_keys, keys]), np.concatenate([last_signs, signs])
         self._blocks.append((keys, signs))
@@ -23,11 +23,11 @@ class Sketches:
             return []
         own = _signs(vector[None])
         keys = np.concatenate([keys for keys, _ in self._blocks])
-        apart = np.concatenate([_BITS_SET[signs ^ own].sum(1, np.uint16) for _, signs in self._blocks])
+        apart = np.concatenate([np.bitwise_count(signs ^ own).sum(1, np.uint16) for _, signs in self._blocks])
         nearest = keys if len(keys) <= count else keys[np.argpartition(apart, count)[:count]]
         return list(map(int, nearest))
 
 
 def _signs(vectors: np.ndarray) -> np.ndarray:
-    padded = np.pad(vectors > 0, ((0, 0), (0, -vectors.shape[1] % 16)))
-    return np.packbits(padded, axis=1).view(np.uint16)
+    padded = np.pad(vectors > 0, ((0, 0), (0, -vectors.shape[1] % 64)))
+    return np.packbits(padded, axis=1).view(np.uint64)

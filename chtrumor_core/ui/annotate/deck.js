@@ -257,7 +257,7 @@ class Deck {
 
   drawProgress() {
     const { answered, skipped, left } = this.tally();
-    const counts = [[answered, "answered"], [left, "to go"]];
+    const counts = [[answered, "answered"], [left, this.latest?.isComplete === false ? "or more to go" : "to go"]];
     if (skipped) counts.splice(1, 0, [skipped, "skipped"]);
     if (this.latest?.waiting) counts.push([this.latest.waiting, "waiting for the model"]);
     const words = counts.map(([count, word]) => `${count.toLocaleString("en")} ${word}`).join(" · ");
