@@ -13,7 +13,7 @@ with page("Annotate") as store:
     add_styles()
     streams = streams_or_stop(store, "there is nothing to label")
     assignment = toolbar(streams)
-    work, guidelines = st.columns([3, 1], gap="medium")
+    work, guidelines = st.container(key="stacks").columns([3, 1], gap="medium")
     with work:
         deck(store, assignment, ModelIds.in_use())
     with guidelines:

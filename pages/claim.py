@@ -29,7 +29,7 @@ with page("Claim") as store:
     view = QueueView.from_url(current_stream(streams)) if streams else None
     if view:
         steps_bar(store, view, ranker.id, claim.post_id, CLAIM)
-    evidence, desk = st.columns([1.25, 1])
+    evidence, desk = st.container(key="stacks").columns([1.25, 1])
     with evidence:
         with st.container(border=True):
             post_panel(store, claim, view)

@@ -17,7 +17,7 @@ VIEWS = {"agreement": "Agreement", "disputes": "Disputes", "history": "History"}
 with page("Review") as store:
     add_styles()
     streams = streams_or_stop(store, "there are no labels to review")
-    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
+    with st.container(horizontal=True, vertical_alignment="center"):
         stream = stream_choice(streams)
         view = url_choice("view", "View", VIEWS)
         question = None if view == "history" else url_choice("question", "Question", NAMES)

@@ -27,7 +27,7 @@ def name_field() -> None:
     def rename() -> None:
         st.session_state[_CHOSEN] = " ".join(st.session_state["name-field"].split()) or annotator()
 
-    with st.popover("Your name", icon=":material/person:", type="tertiary"):
+    with st.popover("Your name", icon=":material/person:", type="tertiary", key="your-name"):
         showing(
             annotator(),
             st.text_input,

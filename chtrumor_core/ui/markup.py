@@ -13,7 +13,8 @@ import streamlit as st
 
 from chtrumor_core.writers.links import is_web_address, split_at_links
 
-_CODE = re.compile(r"`([^`]+)`")
+# Messages mark our commands and settings with backticks. Any others are a user's, like all inside “ ”.
+_CODE = re.compile(r"“[^”]*”|`(chtrumor [^`]+|[A-Z]+(?:_[A-Z]+)+|admins = [^`]+)`")
 _PLOTLY_SPECIALS = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", "$": "&#36;", "%": "&#37;"})
 
 
@@ -67,4 +68,4 @@ def show_table(rows: Sequence[Mapping[str, object]]) -> None:
 
 
 def _with_code(text: str) -> str:
-    return _CODE.sub(r"<code>\1</code>", escape(text))
+    return _CODE.sub(lambda found: f"<code>{found[1]}</code>" if found[1] else found[0], escape(text))

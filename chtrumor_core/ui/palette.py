@@ -30,10 +30,14 @@ STANCE_SYMBOLS = {  # Plotly's
 VERACITY_COLOURS = {Veracity.TRUE: "#009e73", Veracity.FALSE: "#d55e00", Veracity.UNVERIFIED: NEUTRAL}
 
 
+def faded(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
+
+
 def colour_scale(colour: str) -> list[tuple[float, str]]:
     """From clear to tinted, so that text in the theme's colour can be read on every cell."""
-    red, green, blue = bytes.fromhex(colour[1:])
-    return [(0, f"rgba({red},{green},{blue},0.04)"), (1, f"rgba({red},{green},{blue},0.8)")]
+    return [(0, faded(colour, 0.04)), (1, faded(colour, 0.8))]
 
 
 def signed_scale() -> list[tuple[float, str]]:

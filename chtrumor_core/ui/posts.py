@@ -8,6 +8,7 @@ from chtrumor_core.posts import Post
 from chtrumor_core.predictions import Phrase
 from chtrumor_core.ui.markup import chip, escape, link, quiet, with_links
 from chtrumor_core.ui.palette import CAUTION
+from chtrumor_core.ui.times import minute
 
 LEADING_HANDLES = re.compile(r"^(?:\.?@\w+\s+)+")
 
@@ -32,8 +33,7 @@ def post_facts(post: Post, *, with_reach: bool = True) -> list[str]:
     if post.author:
         facts.append(f"<b>@{escape(post.author)}</b>")
     if post.created_at:
-        moment = post.created_at
-        facts.append(quiet(f"{moment.day} {moment:%b %Y, %H:%M}", "UTC"))
+        facts.append(quiet(minute(post.created_at), "UTC"))
     if with_reach and post.reposts:
         facts.append(quiet(counted(post.reposts, "repost")))
     if post.url:

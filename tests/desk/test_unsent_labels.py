@@ -7,21 +7,21 @@ import pytest
 
 from chtrumor_core.errors import InputError
 from chtrumor_core.ui.annotate import deck
-from chtrumor_core.ui.keys.bar import Command
+from chtrumor_core.ui.keys import Command, outbox
 from tests.workspaces import add, post, rows, tweet_id
 
 
-def answer(*dealt_to):
-    ticket = json.dumps([tweet_id(1), "check_worthy", "random", False, None, None, *dealt_to])
-    return Command(f"key-{dealt_to}", "yes", [ticket], None)
+def answer(by):
+    ticket = json.dumps([tweet_id(1), "check_worthy", "random", False, None, None])
+    return Command(f"key-{by}", "yes", [ticket], None, by)
 
 
 def test_it_keeps_its_name_and_never_passes_to_another_login(store, monkeypatch):
     add(store, "tips", [post(1)])
-    monkeypatch.setattr(deck, "annotator", lambda: "bo")
+    monkeypatch.setattr(outbox, "annotator", lambda: "bo")
     deck._save(store, answer("ann"))
-    deck._save(store, answer())  # dealt by an earlier release
-    monkeypatch.setattr(deck, "member", lambda: SimpleNamespace(address="bo"))
+    deck._save(store, answer(None))  # given in a tab of an earlier release
+    monkeypatch.setattr(outbox, "member", lambda: SimpleNamespace(address="bo"))
     with pytest.raises(InputError, match="cy gave an answer"):
         deck._save(store, answer("cy"))
     assert rows(store, "select annotator from annotations order by number") == [("ann",), ("bo",)]

@@ -32,6 +32,7 @@ def test_the_tree_says_what_its_indentation_cannot():
     rows = {row["id"]: row for row in tree_rows(thread, reading_of(thread, left_out=1), Labels(()))}
     assert len(rows) == len(thread.replies)
     assert rows[tweet_id(47)]["indent"] == 5 and "47 deep, answers @user46" in rows[tweet_id(47)]["facts"]
+    assert [rows[post.id]["number"] for post in thread.replies] == list(range(1, 52))
     assert "parent missing" in rows[tweet_id(50)]["facts"]
     assert "parent unclear" in rows[tweet_id(51)]["facts"]
     assert "(no text)" in rows[tweet_id(52)]["body"]

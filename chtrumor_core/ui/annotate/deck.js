@@ -1,6 +1,5 @@
 // The browser's half of the deck. A key answers the card on screen and draws the next before it returns.
 
-const TICK_MS = 500;
 const POLL_MS = 3000;
 const SKIP = "skip:";
 const TYPING = "input:not([type=checkbox]), textarea, select, [contenteditable], [role=dialog], [role=listbox]";
@@ -14,29 +13,19 @@ const LAYOUT = `
     <input aria-label="Comment" autocomplete="off" placeholder="Enter saves the comment, and Esc drops it">
     <button>Save</button>
   </form>`;
-const decks = new WeakMap();
 
-export default function ({ data, parentElement, setStateValue }) {
-  if (!decks.has(parentElement)) decks.set(parentElement, new Deck(parentElement));
-  const deck = decks.get(parentElement);
-  deck.update(data, setStateValue);
-  return () => {
-    deck.remove();
-    decks.delete(parentElement);
-  };
-}
+export default (component) => mount(Deck, component);
 
 class Deck {
   constructor(parent) {
     this.root = parent.appendChild(element("div", { className: "deck", innerHTML: LAYOUT }));
     this.part = (selector) => this.root.querySelector(selector);
-    this.outbox = new Outbox("annotation-outbox", () => this.request());
 
     this.listening = new AbortController();
+    this.outbox = new Outbox("annotation-outbox", this.listening.signal, () => this.request());
     const options = { signal: this.listening.signal, capture: true };
     window.addEventListener("keydown", (event) => this.onKey(event), options);
     window.addEventListener("click", (event) => this.holdNavigation(event), options);
-    window.addEventListener("beforeunload", (event) => this.outbox.commands.length && event.preventDefault(), options);
     this.part("form").onsubmit = (event) => (event.preventDefault(), this.saveComment(), this.changed());
     this.timer = setInterval(() => this.changed(), TICK_MS);
   }
@@ -55,7 +44,7 @@ class Deck {
     const isNewView = data.view !== this.data?.view;
     if (data.refused > this.data?.refused) this.last = "";
     Object.assign(this, { data, setStateValue });
-    this.outbox.acknowledge(data.acknowledged);
+    this.outbox.acknowledge(data);
     if (isNewView) this.start(false);
     if (data.dealt && data.dealt.id === this.wanted) this.take(data.dealt);
     this.changed();
@@ -276,10 +265,6 @@ class Deck {
     this.part(".status").classList.toggle("failed", isStuck);
     this.root.dataset.waiting = waiting;
   }
-}
-
-function element(tag, properties) {
-  return Object.assign(document.createElement(tag), properties);
 }
 
 function setText(node, text) {

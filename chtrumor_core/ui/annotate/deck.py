@@ -5,13 +5,11 @@ showed, and each command returns that ticket, so nothing depends on what the pag
 """
 
 import json
-from dataclasses import asdict, astuple, dataclass, replace
-from pathlib import Path
+from dataclasses import astuple, dataclass, replace
 from typing import Any
 
 import streamlit as st
 
-from chtrumor_core.desk.access import member
 from chtrumor_core.desk.annotating import MAX_COMMENT_LENGTH, annotate, remark, undo
 from chtrumor_core.desk.annotation_items import Item
 from chtrumor_core.desk.annotation_queues import Assignment, next_batch
@@ -22,9 +20,9 @@ from chtrumor_core.posts import Question
 from chtrumor_core.store import Store
 from chtrumor_core.ui.annotate.guidelines import PROMPTS
 from chtrumor_core.ui.annotate.items import flag_chip, guess_chips, item_html, page_link
-from chtrumor_core.ui.annotator import annotator
+from chtrumor_core.ui.components import script
 from chtrumor_core.ui.frame import errors_shown
-from chtrumor_core.ui.keys import Command, receive
+from chtrumor_core.ui.keys import Command, receipts_for, receive
 from chtrumor_core.ui.labelling import button_word, label_chips
 from chtrumor_core.ui.markup import show_message
 
@@ -39,9 +37,7 @@ _WHEN_EMPTY = {
 
 _component = st.components.v2.component(
     "annotation_deck",
-    js="\n".join(
-        Path(__file__).with_name(name).read_text(encoding="utf-8") for name in ("outbox.js", "deck.js")
-    ),
+    js=script("keys/outbox.js", "annotate/deck.js"),
     isolate_styles=False,  # posts look as they do on the other pages
 )
 
@@ -54,7 +50,6 @@ class _Ticket:
     blind: bool
     suggestion: str | None
     model_id: str | None
-    dealt_to: str | None = None  # the answer is theirs, even if the name changes while it waits to be sent
 
 
 @st.fragment
@@ -67,9 +62,8 @@ def deck(store: Store, assignment: Assignment, models: ModelIds) -> None:
     keys = {str(number): answer for number, answer in enumerate(ANSWERS[assignment.question], 1)}
     keys |= {"t": CANT_TELL, "o": OFF_TOPIC}
     data = {
-        **asdict(st.session_state[f"{_NAME}-receipts"]),
+        **receipts_for(_NAME),
         "view": view,
-        "annotator": assignment.annotator,
         "prompt": PROMPTS[assignment.question],
         "answers": [{"key": key, "value": value, "label": button_word(value)} for key, value in keys.items()],
         "whenEmpty": _when_empty(assignment),
@@ -106,14 +100,10 @@ def _run(store: Store, command: Command) -> str:
 def _save(store: Store, command: Command) -> None:
     """A value is an answer, or else a remark: its kind, a colon and any text."""
     if command.undoes:
-        undo(store, command.undoes, annotator(), action=command.id)
+        undo(store, command.undoes, command.giver(), action=command.id)
         return
     ticket = _Ticket(*json.loads(command.items[0]))
-    question, name = Question(ticket.question), ticket.dealt_to or annotator()
-    if member() and name != annotator():
-        raise InputError(
-            f"{name} gave an answer in this tab before you signed in. They need to give it again."
-        )
+    question, name = Question(ticket.question), command.giver()
     kind, colon, text = str(command.value).partition(":")
     if colon:  # "comment" alone is a stance
         remark(store, ticket.post_id, question, RemarkKind(kind), name, text, action=command.id)
@@ -149,9 +139,7 @@ def _card(assignment: Assignment, models: ModelIds, item: Item, guess: Guess | N
     post, stream = item.post, assignment.stream
     suggestion = guess.value if guess else None
     model_id = models.answering(item.question) if suggestion else None
-    ticket = _Ticket(
-        post.id, item.question, assignment.queue, assignment.blind, suggestion, model_id, assignment.annotator
-    )
+    ticket = _Ticket(post.id, item.question, assignment.queue, assignment.blind, suggestion, model_id)
     flags = [flag_chip(name) for name in item.flagged_by if name != assignment.annotator]
     chips = [*guess_chips(guess), *label_chips(post, item.label), *flags]
     if not assignment.blind:

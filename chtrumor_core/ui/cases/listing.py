@@ -18,7 +18,7 @@ _EXCERPT_CHARACTERS = 220
 
 
 def case_list(store: Store) -> None:
-    st.title("Case studies")
+    st.header("Case studies")
     cases = all_cases(store)
     if not cases:
         show_message("info", "None is saved yet. Open a thread, and press “Save as case study”.")

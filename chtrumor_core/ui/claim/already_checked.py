@@ -13,8 +13,10 @@ from chtrumor_core.store import Store
 from chtrumor_core.ui.annotator import annotator
 from chtrumor_core.ui.frame import SOURCES, errors_shown
 from chtrumor_core.ui.markup import chip, escape, link, quiet, show_note, show_table
+from chtrumor_core.ui.palette import CAUTION
 from chtrumor_core.ui.progress import show_work
 from chtrumor_core.ui.roles import may
+from chtrumor_core.ui.times import minute
 
 _LIKELY_TINT = "#3a82cc"
 # Many true repeats score below the threshold, so a near miss is not folded away.
@@ -61,7 +63,9 @@ def _wait(store: Store, claim_id: int) -> None:
 
 def _coverage(found: LookUp) -> None:
     if found.searched:
-        show_note("Searched: " + "; ".join(f"{one.name} ({coverage(one)})" for one in found.searched) + ".")
+        show_note(
+            "Searched: " + "; ".join(f"{one.name}, with {coverage(one)}" for one in found.searched) + "."
+        )
     if not any(match.counts for match in found.matches) and not found.is_invented and may(Right.IMPORT):
         st.page_link(
             SOURCES, label="Add fact-checks", icon=":material/add:", query_params={"tab": "fact-checks"}
@@ -103,7 +107,7 @@ def _described(match: Match) -> str:
     if match.own_claim_id:
         byline.append(f'<a href="claim?claim={match.own_claim_id}">Open that claim</a>')
     if check.invented:
-        byline.append(chip("invented", hint="Part of the sample. No such fact-check exists.", outline=True))
+        byline.append(chip("invented", hint="Part of the sample. No such fact-check exists.", tint=CAUTION))
     shows_title = check.title and check.title != check.claim and not match.own_claim_id
     title = f'<div class="post-text quiet small">{escape(check.title)}</div>' if shows_title else ""
     claim = f'<div class="post-text">{escape(check.claim)}</div>'
@@ -117,7 +121,7 @@ def _standing(match: Match) -> list[str]:
         chips.append(chip(label, hint=_SCORE_HINT, tint=_LIKELY_TINT if match.likely else ""))
     if decision := match.decision:
         label = f"{'Confirmed' if decision.confirmed else 'Rejected'} by {decision.by}"
-        chips.append(chip(label, hint=f"{decision.at:%d %b %Y, %H:%M} UTC", outline=True))
+        chips.append(chip(label, hint=f"{minute(decision.at)} UTC", outline=True))
     return chips
 
 
@@ -154,7 +158,7 @@ def _google(store: Store, claim_id: int, found: LookUp) -> None:
 def _history(store: Store, claim_id: int) -> None:
     rows = [
         {
-            "When (UTC)": f"{match.decision.at:%d %b %Y, %H:%M}",
+            "When (UTC)": minute(match.decision.at),
             "Who": match.decision.by,
             "Decision": _DECISION_WORDS[match.decision.confirmed],
             "Fact-check": match.check.claim,

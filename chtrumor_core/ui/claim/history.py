@@ -6,6 +6,7 @@ import streamlit as st
 
 from chtrumor_core.triage import Event, Field
 from chtrumor_core.ui.markup import show_note, show_table
+from chtrumor_core.ui.times import minute
 
 _NAMES = {Field.STATEMENT: "Stated claim", Field.PUBLISHED_URL: "Published link"}
 _CHOICES = (Field.STATUS, Field.HARM, Field.VERDICT)
@@ -17,7 +18,11 @@ def history_list(events: Sequence[Event], claim_id: int) -> None:
             show_note("Nobody has changed this claim yet.")
             return
         rows = [
-            {"When (UTC)": f"{event.at:%d %b %Y, %H:%M}", "Who": event.by, "What": _what(event, claim_id)}
+            {
+                "When (UTC)": minute(event.at),
+                "Who": event.by,
+                "What": _what(event, claim_id),
+            }
             for event in reversed(events)
         ]
         show_table(rows)

@@ -11,6 +11,7 @@ from chtrumor_core.triage import Note
 from chtrumor_core.ui.annotator import annotator
 from chtrumor_core.ui.markup import escape, link, quiet, show_message, with_links
 from chtrumor_core.ui.posts import byline
+from chtrumor_core.ui.times import minute
 
 
 def notes_panel(store: Store, claim_id: int) -> None:
@@ -40,7 +41,7 @@ def notes_panel(store: Store, claim_id: int) -> None:
 
 
 def signature(by: str, at: datetime) -> list[str]:
-    return [f"<b>{escape(by)}</b>", quiet(f"{at.day} {at:%b %Y, %H:%M}", "UTC")]
+    return [f"<b>{escape(by)}</b>", quiet(minute(at), "UTC")]
 
 
 def _shown(note: Note) -> str:

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 import plotly.graph_objects as go
-import streamlit as st
 
 from chtrumor_core.metrics.curves import Calibration, calibration, precision_by_depth, precision_recall
 from chtrumor_core.predictions import ScoredPost
@@ -19,10 +18,6 @@ _MOST_POINTS = 400
 _SHARES = (-0.02, 1.03)
 
 ByRanker = Mapping[str, Sequence[ScoredPost]]
-
-
-def show_chart(chart: go.Figure, key: str, alt: str) -> None:
-    st.plotly_chart(chart, key=key, config={"displayModeBar": False}, alt=alt)
 
 
 def precision_chart(by_ranker: ByRanker, chance: float) -> go.Figure:
@@ -41,7 +36,7 @@ def precision_chart(by_ranker: ByRanker, chance: float) -> go.Figure:
 
 
 def recall_chart(by_ranker: ByRanker, chance: float) -> go.Figure:
-    chart = _chart("Share of the check-worthy found (recall)", "Share check-worthy (precision)")
+    chart = _chart("Share found (recall)", "Share check-worthy (precision)")
     for place, (name, scored) in enumerate(by_ranker.items()):
         precision, recall = precision_recall(*_columns(scored))
         kept = np.unique(np.linspace(0, len(recall) - 1, _MOST_POINTS).astype(int))

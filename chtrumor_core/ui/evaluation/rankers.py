@@ -15,6 +15,7 @@ from chtrumor_core.models.folder import ModelFolder
 from chtrumor_core.phrasing import counted
 from chtrumor_core.store import Store
 from chtrumor_core.store.streams import Stream
+from chtrumor_core.ui.charts import show_chart
 from chtrumor_core.ui.downloads import download
 from chtrumor_core.ui.evaluation import charts
 from chtrumor_core.ui.evaluation.choices import Choices, choose_rankers
@@ -58,7 +59,7 @@ def rankers_panel(store: Store, stream: Stream, choices: Choices) -> None:
     for place, (column, result) in enumerate(
         zip(st.columns(len(results), border=True), found.results, strict=True)
     ):
-        with column:
+        with column, st.container(horizontal=len(results) == 1):
             _headline(rankers[result.model_id], result, place, next(iter(results)))
             if rankers[result.model_id] not in behind:
                 write = partial(export_run, store, stream, result.model_id, choices.yardstick)
@@ -127,7 +128,7 @@ def _curves(results: Mapping[str, RankerResult], chance: float) -> None:
     for column, (title, chart) in zip(st.columns(len(drawn), gap="medium"), drawn.items(), strict=True):
         with column, st.container(gap=None):
             st.subheader(title)
-            charts.show_chart(chart, title, f"Line chart: {title.lower()}, for each ranker")
+            show_chart(chart, title, f"Line chart: {title.lower()}, for each ranker")
 
 
 @st.cache_resource(max_entries=4, ttl=60, show_spinner="Measuring…")

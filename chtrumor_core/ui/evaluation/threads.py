@@ -17,7 +17,7 @@ from chtrumor_core.phrasing import counted
 from chtrumor_core.posts import Stance, Veracity
 from chtrumor_core.store import Store
 from chtrumor_core.store.streams import Stream
-from chtrumor_core.ui.evaluation.charts import show_chart
+from chtrumor_core.ui.charts import show_chart
 from chtrumor_core.ui.evaluation.choices import Choices
 from chtrumor_core.ui.evaluation.figures import show_caveats, show_estimate
 from chtrumor_core.ui.evaluation.waiting import wait_for_readings
@@ -44,7 +44,7 @@ def threads_panel(store: Store, stream: Stream, choices: Choices) -> None:
         f"{labelled}{here}. Model: {model.name}, {describe_network(model.settings)} on {model.encoder_name}."
     )
     if report.threads:
-        stance, veracity = st.columns(2, border=True)
+        stance, veracity = st.container(key="stacks").columns(2, border=True)
         with stance:
             _classification("stance", report.stance, "post", report.reply_stance)
         with veracity:
@@ -131,7 +131,7 @@ def association_chart(found: StanceByVeracity, stances: Sequence[Stance]) -> go.
     ]
     shares = [[count / max(1, total) for count, total in row] for row in counts]
     texts = [[f"{count / total:.0%} ({count:,})" if total else "–" for count, total in row] for row in counts]
-    columns = [f"{one.capitalize()} ({counted(found.threads[one], 'thread')})" for one in Veracity]
+    columns = [f"{one.capitalize()}<br>({counted(found.threads[one], 'thread')})" for one in Veracity]
     rows = [stance.capitalize() for stance in stances]
     return _heatmap(columns, rows, shares, texts, "%{x}, %{y}: %{text}").update_layout(
         xaxis_title="Likeliest veracity", yaxis_title="Replies' predicted stance"
@@ -161,7 +161,7 @@ def _heatmap(
     return go.Figure(heatmap).update_layout(
         height=270,
         margin={"t": 0, "b": 0, "l": 0, "r": 0},
-        xaxis={**axis, "side": "top"},
+        xaxis={**axis, "side": "top", "tickangle": 0},
         yaxis={**axis, "autorange": "reversed"},
     )
 

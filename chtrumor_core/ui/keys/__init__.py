@@ -7,6 +7,7 @@ A page gives each item's element a `data-item` attribute, and may put inside it 
 state, a `.pick` checkbox, and buttons with a `data-key`. Call `receive`, then `key_bar`, in one fragment.
 """
 
-from chtrumor_core.ui.keys.bar import TURN, Command, Item, Key, key_bar, receive
+from chtrumor_core.ui.keys.bar import TURN, Item, Key, key_bar
+from chtrumor_core.ui.keys.outbox import Command, receipts_for, receive
 
-__all__ = ["TURN", "Command", "Item", "Key", "key_bar", "receive"]
+__all__ = ["TURN", "Command", "Item", "Key", "key_bar", "receipts_for", "receive"]

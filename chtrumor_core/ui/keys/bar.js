@@ -1,31 +1,24 @@
-// The browser's half of the key bar: the cursor, the selection, and an outbox that outlives a reload.
+// The browser's half of the key bar: the cursor and the selection.
 
-const RESEND_MS = 1500;
 const UNDO_DEPTH = 200;
 // A key pressed this soon after the list moved under the cursor was meant for what was there before.
 const REACTION_MS = 400;
 const TURN = "turn";
 const TYPING = "input:not([type=checkbox]), textarea, select, [contenteditable], [role=listbox]";
 const COVERS = "[role=dialog], [data-testid=stPopoverBody]";
-const bars = new WeakMap();
 
-export default function ({ data, parentElement, setStateValue }) {
-  if (!bars.has(parentElement)) bars.set(parentElement, new KeyBar(parentElement, data.name));
-  const bar = bars.get(parentElement);
-  bar.update(data, setStateValue);
-  return () => {
-    bar.remove();
-    bars.delete(parentElement);
-  };
-}
+export default (component) => mount(KeyBar, component);
 
 class KeyBar {
-  constructor(parent, name) {
+  constructor(parent, { name }) {
     this.name = name;
     // The cursor is an item's id, or null past the last one. Until it is `placed`, it stays at the top.
-    this.state = { outbox: [], done: [], cursor: undefined, placed: false, ...this.restore() };
-    this.state.outbox = this.state.outbox.filter(({ value }) => value !== TURN);
-    Object.assign(this, { items: new Map(), ids: [], picked: new Set(), attempt: 0, shiftedAt: 0 });
+    const { outbox: unsent = [], ...kept } = restore(name) ?? {}; // a tab of an earlier release kept both together
+    this.state = { done: [], cursor: undefined, placed: false, ...kept };
+    this.listening = new AbortController();
+    this.outbox = new Outbox(`${name}-outbox`, this.listening.signal);
+    this.outbox.commands = [...unsent, ...this.outbox.commands].filter(({ value }) => value !== TURN);
+    Object.assign(this, { items: new Map(), ids: [], picked: new Set(), shiftedAt: 0 });
     // While the keys steer, the window follows the cursor.
     this.steering = this.state.placed;
     this.root = parent.appendChild(element("div", { className: "bar", role: "toolbar", ariaLabel: "Keys" }));
@@ -33,15 +26,13 @@ class KeyBar {
     this.buttons = this.root.appendChild(element("div", { className: "buttons" }));
     this.notice = this.root.appendChild(element("div", { className: "notice", role: "status" }));
 
-    this.listening = new AbortController();
     const options = { capture: true, signal: this.listening.signal };
     document.addEventListener("keydown", (event) => this.onKey(event), options);
     document.addEventListener("click", (event) => this.onClick(event), options);
     for (const gesture of ["wheel", "touchmove", "pointerdown", "popstate"]) {
       window.addEventListener(gesture, () => (this.steering = false), options);
     }
-    window.addEventListener("beforeunload", (event) => this.state.outbox.length && event.preventDefault(), options);
-    this.timer = setInterval(() => Date.now() - this.sentAt >= RESEND_MS && this.send(), RESEND_MS / 3);
+    this.timer = setInterval(() => this.outbox.send(this.setStateValue), TICK_MS);
     // Streamlit redraws an item whenever it likes, without our attributes.
     this.observer = new MutationObserver(() => {
       cancelAnimationFrame(this.frame);
@@ -58,36 +49,17 @@ class KeyBar {
     this.root.remove();
   }
 
-  restore() {
-    try {
-      return JSON.parse(sessionStorage.getItem(this.name));
-    } catch {
-      return {};
-    }
-  }
-
-  keep() {
-    try {
-      sessionStorage.setItem(this.name, JSON.stringify(this.state));
-    } catch {
-      // Without storage, the outbox lasts as long as the page.
-    }
-  }
-
   update(data, setStateValue) {
     const { state, ids: before } = this;
     Object.assign(this, { data, setStateValue, items: new Map(data.items.map((item) => [item.id, item])) });
     this.ids = [...this.items.keys()];
     this.onPage = this.ids.filter((id) => this.items.get(id).page === data.page);
-    const answered = state.outbox.some(({ id }) => data.acknowledged.includes(id));
-    if (answered || data.failed) this.message = data.message;
-    state.outbox = state.outbox.filter(({ id }) => !data.acknowledged.includes(id));
+    if (this.outbox.acknowledge(data) || data.failed) this.message = data.message;
     if (state.list !== data.list) this.picked.clear();
-    if (!state.outbox.some(({ value }) => value === TURN)) this.settleCursor(before);
+    if (!this.outbox.commands.some(({ value }) => value === TURN)) this.settleCursor(before);
     this.picked = new Set(this.onPage.filter((id) => this.picked.has(id)));
     this.drawButtons();
     this.changed();
-    if (this.sentAt === undefined) this.send();
   }
 
   // Brings the cursor onto the page on screen.
@@ -107,20 +79,6 @@ class KeyBar {
       state.cursor = before.slice(before.indexOf(cursor)).find((id) => onPage.includes(id)) ?? onPage[0];
     }
     if (isSamePage && before.length && state.cursor !== cursor) this.shiftedAt = Date.now();
-  }
-
-  send() {
-    this.sentAt = Date.now();
-    // Streamlit ignores a value that equals the last one.
-    if (this.state.outbox.length) this.setStateValue("outbox", { commands: this.state.outbox, attempt: ++this.attempt });
-  }
-
-  post(value, items, undoes = null) {
-    const id = Array.from(crypto.getRandomValues(new Uint32Array(4)), (part) => part.toString(36)).join("-");
-    this.state.outbox.push({ id, value, items, undoes });
-    this.keep();
-    this.send();
-    return id;
   }
 
   actions() {
@@ -179,7 +137,7 @@ class KeyBar {
 
   decide(value, items) {
     if (!items.length) return;
-    this.state.done = [...this.state.done, { id: this.post(value, items), items }].slice(-UNDO_DEPTH);
+    this.state.done = [...this.state.done, { id: this.outbox.post(value, items), items }].slice(-UNDO_DEPTH);
     for (const id of items) this.picked.delete(id);
     this.goTo(this.ids[this.ids.indexOf(items.at(-1)) + 1] ?? null);
   }
@@ -187,7 +145,7 @@ class KeyBar {
   undo() {
     const last = this.state.done.pop();
     if (!last) return void (this.message = "Nothing to undo.");
-    this.post(null, last.items, last.id);
+    this.outbox.post(null, last.items, last.id);
     if (this.items.has(last.items[0])) this.goTo(last.items[0]);
   }
 
@@ -209,7 +167,7 @@ class KeyBar {
     Object.assign(this.state, { cursor: id, placed: true });
     this.steering = true;
     const page = this.items.get(id)?.page;
-    if (page && page !== this.wantedPage) this.post(TURN, [String((this.wantedPage = page))]);
+    if (page && page !== this.wantedPage) this.outbox.post(TURN, [String((this.wantedPage = page))]);
   }
 
   toggle(id) {
@@ -222,7 +180,7 @@ class KeyBar {
 
   // Leaving the page would hold up whatever is not saved yet.
   openOnceSaved() {
-    if (!this.opening || this.state.outbox.length) return;
+    if (!this.opening || this.outbox.commands.length) return;
     let around = this.opening === this.state.cursor ? this.elementOf(this.opening) : null;
     this.opening = null;
     while (around && !around.querySelector(this.data.opens)) around = around.parentElement;
@@ -243,9 +201,10 @@ class KeyBar {
   }
 
   changed() {
-    this.keep();
+    keep(this.name, this.state);
+    this.outbox.send(this.setStateValue);
     this.paint();
-    const waiting = this.state.outbox.length;
+    const waiting = this.outbox.commands.length;
     const failed = this.data.failed && this.message === this.data.message;
     const parts = this.picked.size
       ? [`${this.picked.size} selected`]
@@ -271,7 +230,7 @@ class KeyBar {
     if (!this.data) return;
     const values = new Map(this.data.items.map(({ id, value }) => [id, value]));
     const unsaved = new Set();
-    for (const { value, items } of this.state.outbox.filter(({ value }) => value !== TURN)) {
+    for (const { value, items } of this.outbox.commands.filter(({ value }) => value !== TURN)) {
       for (const id of items) {
         unsaved.add(id);
         if (value !== null && values.has(id)) values.set(id, value);
@@ -298,8 +257,4 @@ class KeyBar {
     this.caption.hidden = Boolean(shown) || !placed || !this.items.has(cursor);
     this.caption.textContent = this.caption.hidden ? "" : this.items.get(cursor).caption;
   }
-}
-
-function element(tag, properties) {
-  return Object.assign(document.createElement(tag), properties);
 }

@@ -1,18 +1,19 @@
 """The server's half of the key bar."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass, field
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import streamlit as st
 
-from chtrumor_core.errors import InputError, WorkspaceError
+from chtrumor_core.ui.components import script
+from chtrumor_core.ui.keys.outbox import receipts_for
 
 TURN = "turn"  # a command's value when the cursor has left the page; its one item is the page to show
 
 _component = st.components.v2.component(
     "key_bar",
-    js=Path(__file__).with_name("bar.js").read_text(encoding="utf-8"),
+    js=script("keys/outbox.js", "keys/bar.js"),
     css=Path(__file__).with_name("bar.css").read_text(encoding="utf-8"),
 )
 
@@ -29,44 +30,6 @@ class Item:
     id: str
     page: int
     caption: str  # shown in the bar when the cursor gets there before the page does
-
-
-@dataclass(frozen=True, slots=True)
-class Command:
-    id: str  # may come twice, after a restart: store it with the change
-    value: str | None  # the key's, or None for an undo
-    items: Sequence[str]
-    undoes: str | None  # the id of an earlier command
-
-
-@dataclass(slots=True)
-class _Receipts:
-    acknowledged: list[str] = field(default_factory=list)
-    message: str = ""
-    failed: bool = False
-
-
-def receive(name: str, handle: Callable[[Command], str]) -> None:
-    """Runs the commands that have arrived, in order. `handle` returns what to tell the user."""
-    receipts = st.session_state.setdefault(f"{name}-receipts", _Receipts())
-    outbox = (st.session_state.get(name) or {}).get("outbox") or {}
-    commands = [Command(**command) for command in outbox.get("commands", ())]
-    if not commands:
-        return
-    # The browser never sends a command again once it has stopped sending it.
-    receipts.acknowledged = [command.id for command in commands if command.id in receipts.acknowledged]
-    for command in commands:
-        if command.id in receipts.acknowledged:
-            continue
-        try:
-            message = handle(command)
-            receipts.message, receipts.failed = message or receipts.message * (not receipts.failed), False
-        except InputError as error:
-            receipts.message, receipts.failed = f"Not saved. {error}", True
-        except WorkspaceError as error:
-            receipts.message, receipts.failed = f"Not saved yet. {error}", True
-            return  # it will be sent again
-        receipts.acknowledged.append(command.id)
 
 
 def key_bar(
@@ -92,6 +55,6 @@ def key_bar(
         "list": place[0],
         "page": place[1],
         "opens": opens,
-        **asdict(st.session_state.get(f"{name}-receipts", _Receipts())),
+        **receipts_for(name),
     }
     _component(key=name, data=data, on_outbox_change=lambda: None)

@@ -18,6 +18,7 @@ from chtrumor_core.ui.labelling import key_of
 from chtrumor_core.ui.live import jobs
 from chtrumor_core.ui.markup import show_message, show_note
 from chtrumor_core.ui.roles import may
+from chtrumor_core.ui.times import minute
 
 _TASK = "Fetching the conversation"
 
@@ -34,7 +35,7 @@ def conversation_tools(store: Store, thread: Thread) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         cap = _fetch_button(address.service, key, fetch)
         if fetch:
-            show_note(f"Fetched from {address.service} on {fetch.fetched_at:%d %b %Y at %H:%M} UTC.")
+            show_note(f"Fetched from {address.service} on {minute(fetch.fetched_at)} UTC.")
         else:
             show_note(f"{address.service} may have replies that are not here.")
     if cap:

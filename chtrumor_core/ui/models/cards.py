@@ -7,7 +7,7 @@ import streamlit as st
 from chtrumor_core.desk.access import Right
 from chtrumor_core.desk.models import delete_model, last_switch, model_named, switch_model
 from chtrumor_core.errors import ChtrumorError
-from chtrumor_core.models.folder import ModelKind
+from chtrumor_core.models.folder import ModelFolder, ModelKind
 from chtrumor_core.models.library import DEFAULT, is_bundled, model_names, name_in_use
 from chtrumor_core.ui.annotator import annotator
 from chtrumor_core.ui.frame import errors_shown
@@ -71,7 +71,7 @@ def _model(kind: ModelKind, name: str) -> None:
         st.html(f'<span class="model-name">{escape(name)}</span> {badges}')
         if not in_use:
             switch_button(kind, name, "Use this model", f"use-{kind}-{name}")
-    if about := model.training.get("about"):
+    if about := _about(model):
         st.html(f"<div>{escape(about)}</div>")
     show_quality(model)
     with st.expander("Details"):
@@ -87,3 +87,10 @@ def _model(kind: ModelKind, name: str) -> None:
                     args=arguments,
                     **lock(Right.DELETE),
                 )
+
+
+def _about(model: ModelFolder) -> str:
+    """What its recipe says of it, or else what it learned from."""
+    titles = [row["title"] for row in model.training.get("data", ())]
+    sets = " and ".join(filter(None, [", ".join(titles[:-1]), *titles[-1:]]))
+    return str(model.training.get("about") or (sets and f"Trained on {sets}."))

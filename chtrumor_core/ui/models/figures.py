@@ -81,7 +81,7 @@ def show_details(model: ModelFolder) -> None:
         sets = "; ".join(f"{row['title']}, {row['posts']:,} posts" for row in data)
         show_note(f"Trained on: {sets}.")
     made = f"Made by `{training['command']}`. " if "command" in training else ""
-    show_note(f"{made}Its scores carry the id `{model.id}`.")
+    show_note(f"{made}Its scores carry the id {model.id}.")
 
 
 def _key(row: Result) -> tuple[str, str, str]:

@@ -24,7 +24,7 @@ def show_models(store: Store) -> None:
     for kind, tab in zip(_TITLES, st.tabs(list(_TITLES.values())), strict=True):
         with tab:
             st.write(f"{_PURPOSES[kind]} Figures are on held-out posts, and 1 is perfect.")
-            existing, new = st.columns(2, gap="medium")
+            existing, new = st.container(key=f"stacks-{kind}").columns(2, gap="medium")
             with existing:
                 model_in_use(kind)
                 other_models(kind)

@@ -20,6 +20,7 @@ from chtrumor_core.ui.markup import quiet, show_message, show_note
 from chtrumor_core.ui.models.cards import attempt, switch_button
 from chtrumor_core.ui.models.figures import show_comparison
 from chtrumor_core.ui.progress import show_work
+from chtrumor_core.ui.times import minute
 
 _WHAT_IS_LEARNED = {
     ModelKind.RANKER: "which posts your desk finds worth checking. It takes about a minute for 1,000 labels",
@@ -83,7 +84,7 @@ def ct_bert_panel(store: Store) -> None:
         lacking = " and ".join(datasets.CATALOG[name].title for name in sets if not datasets.is_present(name))
         data = f", and {lacking} (a few MB, for research use)" if lacking else ""
         show_note(
-            f"The first build downloads `{CT_BERT}` from Hugging Face (about 1.4 GB){data}. Training then "
+            f"The first build downloads {CT_BERT} from Hugging Face (about 1.4 GB){data}. Training then "
             "takes up to 20 minutes without a GPU, and goes on if you close this page."
         )
         arguments = models.submit_ct_bert_cnn, store, annotator()
@@ -114,7 +115,7 @@ def _show_outcome(job: Job | None) -> None:
     kind, name = ModelKind(job.arguments["kind"]), job.arguments["name"]
     if not (job.error or name in model_names(kind)):  # it has been deleted
         return
-    st.html("<b>Last run</b> " + quiet(f"{job.created_at:%d %b %Y, %H:%M} UTC"))
+    st.html("<b>Last run</b> " + quiet(f"{minute(job.created_at)} UTC"))
     if job.error:
         show_message("info" if job.result == models.CANCELLED else "error", job.error)
         return

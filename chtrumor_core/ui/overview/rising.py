@@ -6,7 +6,7 @@ import streamlit as st
 
 from chtrumor_core.desk import triage
 from chtrumor_core.desk.overview import RISING_FROM, rising
-from chtrumor_core.phrasing import counted
+from chtrumor_core.phrasing import counted, day
 from chtrumor_core.spread import WINDOWS, Period
 from chtrumor_core.store import Store
 from chtrumor_core.store.queue_cards import QueueEntry
@@ -19,6 +19,7 @@ from chtrumor_core.ui.location import QueueView
 from chtrumor_core.ui.markup import chip, escape, quiet, show_note
 from chtrumor_core.ui.posts import byline, post_body, post_facts, trained_on_chip
 from chtrumor_core.ui.scores import score_block
+from chtrumor_core.ui.times import minute
 
 
 @st.fragment
@@ -35,7 +36,7 @@ def rising_panel(store: Store, stream: Stream, model_id: str) -> None:
         show_note("No source post has a time, so nothing can be seen to rise.")
         return
     end, window = found.period.last, WINDOWS[found.period.window]
-    stretch = f"the {window} up to {end.day} {end:%b %Y, %H:%M} UTC than in the {window} before"
+    stretch = f"the {window} up to {minute(end)} UTC than in the {window} before"
     if not found.entries:
         show_note(
             f"No {'check-worthy ' * check_worthy}claim has at least {RISING_FROM} more posts in {stretch}."
@@ -53,7 +54,7 @@ def rising_panel(store: Store, stream: Stream, model_id: str) -> None:
 def _face(entry: QueueEntry, state: ClaimState, period: Period) -> str:
     spread, post = entry.spread, entry.scored.post
     bars = "".join(f'<i style="height: {count / max(1, *spread.trend):.0%}"></i>' for count in spread.trend)
-    hint = f"Its posts from {period.first:%d %b %Y} to {period.last:%d %b %Y}"
+    hint = f"Its posts from {day(period.first)} to {day(period.last)}"
     growth = f'<b>{spread.growth:+,}</b><span role="img" aria-label="{hint}" title="{hint}">{bars}</span>'
     facts = [f"<b>{counted(spread.posts, 'post')}</b>", quiet(f"reach {spread.reach:,}")]
     facts += [chip(state.status.label, outline=True)] * (state.status is not Status.NEW)

@@ -10,9 +10,10 @@ from chtrumor_core.desk.time_bins import BinSize
 from chtrumor_core.phrasing import counted
 from chtrumor_core.store import Store
 from chtrumor_core.store.streams import Stream
+from chtrumor_core.ui.charts import show_chart
 from chtrumor_core.ui.frame import errors_shown
 from chtrumor_core.ui.markup import show_note
-from chtrumor_core.ui.palette import ACCENT, NEUTRAL, text_colour
+from chtrumor_core.ui.palette import ACCENT, NEUTRAL, faded, text_colour
 
 _ALL = "All"
 _STRETCHES = {"30 days": timedelta(days=30), "7 days": timedelta(days=7), "24 hours": timedelta(days=1)}
@@ -39,12 +40,8 @@ def volume_panel(store: Store, stream: Stream, model_id: str) -> None:
                 label_visibility="collapsed",
             )
     if found.size:
-        st.plotly_chart(
-            volume_chart(found, found.size),
-            key="volume",
-            config={"displayModeBar": False},
-            alt=f"Bar chart of all posts and check-worthy posts per {found.size.name}",
-        )
+        alt = f"Bar chart of all posts and check-worthy posts per {found.size.name}"
+        show_chart(volume_chart(found, found.size), "volume", alt)
     show_note(_remarks(found, is_whole=latest is None))
 
 
@@ -52,7 +49,7 @@ def volume_chart(found: Volume, size: BinSize) -> go.Figure:
     starts = [one.start for one in found.bins]
     milliseconds = size.step.total_seconds() * 1000
 
-    def bars(name: str, counts: list[int], colour: str, opacity: float) -> go.Bar:
+    def bars(name: str, counts: list[int], colour: str) -> go.Bar:
         return go.Bar(
             x=starts,
             y=counts,
@@ -60,14 +57,14 @@ def volume_chart(found: Volume, size: BinSize) -> go.Figure:
             # A day's bar stands over its tick; an hour's runs from its start to its end.
             offset=0 if size.step < timedelta(days=1) else -0.43 * milliseconds,
             width=0.86 * milliseconds,
-            marker={"color": colour, "opacity": opacity, "line": {"width": 0}},
+            marker={"color": colour, "line": {"width": 0}},
             hovertemplate="%{y:,}",
         )
 
     figure = go.Figure(
         [
-            bars("All posts", [one.posts for one in found.bins], NEUTRAL, 0.45),
-            bars("Check-worthy", [one.check_worthy for one in found.bins], ACCENT, 1),
+            bars("All posts", [one.posts for one in found.bins], faded(NEUTRAL, 0.45)),
+            bars("Check-worthy", [one.check_worthy for one in found.bins], ACCENT),
         ]
     )
     figure.update_layout(

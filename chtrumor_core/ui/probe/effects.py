@@ -9,7 +9,7 @@ from plotly.subplots import make_subplots
 from chtrumor_core.posts import Thread, Veracity
 from chtrumor_core.predictions import ThreadReading
 from chtrumor_core.studies import Outcome, ThreadStudy
-from chtrumor_core.ui.evaluation.charts import show_chart
+from chtrumor_core.ui.charts import show_chart
 from chtrumor_core.ui.markup import show_message, show_note
 from chtrumor_core.ui.palette import ACCENT, AGAINST, NEUTRAL, TOWARDS, text_colour
 from chtrumor_core.ui.probe.labels import NumberedPost, headline, numbered_posts, signed

@@ -13,7 +13,7 @@ from chtrumor_core.predictions import ThreadReading
 from chtrumor_core.store import Store
 from chtrumor_core.store.probes import Probe, ProbeKind
 from chtrumor_core.studies import ThreadStudy
-from chtrumor_core.ui.evaluation.charts import show_chart
+from chtrumor_core.ui.charts import show_chart
 from chtrumor_core.ui.frame import errors_shown
 from chtrumor_core.ui.markup import show_message, show_note
 from chtrumor_core.ui.palette import ACCENT, NEUTRAL, colour_scale, text_colour
@@ -22,6 +22,7 @@ from chtrumor_core.ui.probe.waiting import answer_to
 
 _MEAN = 0  # heads are numbered from 1
 _FIGURES_UP_TO = 12  # posts; beyond that the cells are too narrow for them
+_UPRIGHT_UP_TO = 16  # posts whose numbers fit side by side on a tablet
 _ROOMY_ROW_PIXELS, _ROW_PIXELS, _HEADER_PIXELS = 38, 19, 60
 
 
@@ -100,7 +101,7 @@ def heads_chart(posts: Sequence[NumberedPost], weights: NDArray[np.float64], oth
         rest = {"domain": [0.94, 1], "tickvals": [0], "ticktext": ["Others"], "anchor": "y"}
         chart.update_layout(xaxis={"domain": [0, 0.93]}, xaxis2=rest)
     plain = {"tickfont": font, "fixedrange": True, "showgrid": False, "zeroline": False, "automargin": True}
-    chart.update_xaxes(side="top", tickangle=0 if is_roomy else -90, **plain)
+    chart.update_xaxes(side="top", tickangle=0 if len(posts) <= _UPRIGHT_UP_TO else -90, **plain)
     ticks = [post.tick(46) for post in posts]
     chart.update_yaxes(tickvals=places, ticktext=ticks, autorange="reversed", **plain)
     return chart.update_layout(

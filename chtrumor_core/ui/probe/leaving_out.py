@@ -26,8 +26,8 @@ def show_leaving_out(store: Store, thread: Thread, reading: ThreadReading, model
     replies.sort(key=lambda one: -one.read.attention)
     # A selection is of rows, so it must not outlive the thread and the model that put them in this order.
     key = f"left-out-{Probe(ProbeKind.WITHOUT, thread, model_id).key}"
-    show_note("The stances here are the model's own, even where a reply has a label.")
     _shortcuts(replies, key)
+    show_note("The stances here are the model's own, even where a reply has a label.")
     left_out = frozenset(replies[row].post.id for row in _chosen_rows(replies, key))
 
     result, wait = st.empty(), st.container()
@@ -71,7 +71,7 @@ def _shortcuts(replies: Sequence[NumberedPost], key: str) -> None:
                 format_func=lambda account: f"@{account} ({accounts[account]:,})",
                 key=f"by-{key}",
                 on_change=choose_account,
-                placeholder="One account's",
+                placeholder="One account",
                 label_visibility="collapsed",
                 width=190,
             )

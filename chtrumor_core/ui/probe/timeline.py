@@ -12,12 +12,13 @@ from chtrumor_core.phrasing import counted
 from chtrumor_core.posts import Thread, Veracity
 from chtrumor_core.predictions import Abstention, ThreadReading
 from chtrumor_core.studies import Outcome, ThreadStudy
-from chtrumor_core.ui.evaluation.charts import show_chart
+from chtrumor_core.ui.charts import show_chart
 from chtrumor_core.ui.markup import show_message, show_note
-from chtrumor_core.ui.palette import VERACITY_COLOURS, text_colour
+from chtrumor_core.ui.palette import NEUTRAL, VERACITY_COLOURS, faded, text_colour
 from chtrumor_core.ui.probe.labels import headline
+from chtrumor_core.ui.times import minute
 
-_BY_TIME, _BY_ORDER = "By time", "By order"
+_BY_TIME, _BY_ORDER = "By time", "By reply order"
 _STROKES = {
     Veracity.TRUE: ("solid", "circle"),
     Veracity.FALSE: ("dash", "x"),
@@ -26,7 +27,6 @@ _STROKES = {
 _DAY = 24 * 60
 _TICKS = {0: "Source", 1: "1 min", 3: "3 min", 10: "10 min", 30: "30 min", 60: "1 h", 180: "3 h", 480: "8 h"}
 _TICKS |= {_DAY: "1 day", 7 * _DAY: "1 week", 30 * _DAY: "1 month", 365 * _DAY: "1 year"}
-_SHADE = "rgba(138,145,154,{})"
 _TOO_EARLY = f"No verdict: {Abstention.FEW_REPLIES}"
 
 
@@ -82,9 +82,7 @@ def timeline_chart(timeline: Sequence[Outcome], times: Sequence[datetime] | None
     if times:
         # Most replies come within the hour and a few come weeks later, so the axis is logarithmic.
         places = [math.log1p((time - times[0]).total_seconds() / 60) for time in times]
-        moments = [
-            f"{words}, {at.day} {at:%b %Y, %H:%M} UTC" for words, at in zip(moments, times, strict=True)
-        ]
+        moments = [f"{words}, {minute(at)} UTC" for words, at in zip(moments, times, strict=True)]
         ticks = [math.log1p(minutes) for minutes in _TICKS]
         chart.update_xaxes(title="Time since the source", tickvals=ticks, ticktext=list(_TICKS.values()))
     else:
@@ -137,8 +135,8 @@ def _shade_abstentions(chart: go.Figure, timeline: Sequence[Outcome], edges: Seq
             name=name,
             mode="none",
             fill="toself",
-            fillcolor=_SHADE.format(0 if is_early else 0.16),
-            fillpattern={"shape": "/" if is_early else "", "fgcolor": _SHADE.format(0.5), "solidity": 0.15},
+            fillcolor=faded(NEUTRAL, 0 if is_early else 0.16),
+            fillpattern={"shape": "/" if is_early else "", "fgcolor": faded(NEUTRAL, 0.5), "solidity": 0.15},
             hoverinfo="skip",
         )
 

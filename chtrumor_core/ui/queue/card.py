@@ -96,7 +96,8 @@ def _card(store: Store, view: QueueView, card: Card, model_id: str) -> None:
     label = current_labels(store, [post.id], view.stream).of(post.id, Question.CHECK_WORTHY)
     with st.container(horizontal=True, wrap=False):
         st.html(card_face(card, view, label_chips(post, label)))
-        with st.container(width=_ACTIONS_WIDTH, gap=None, horizontal_alignment="right"):
+        key = f"actions-{key_of(post.id)}"
+        with st.container(width=_ACTIONS_WIDTH, gap=None, horizontal_alignment="right", key=key):
             label_control(store, post.id, Question.CHECK_WORTHY, label, score_suggestion(scored, model_id))
             with st.container(horizontal=True, wrap=False, horizontal_alignment="right", gap="xsmall"):
                 thread_link(view, post.id, card.entry.replies)

@@ -20,6 +20,7 @@ from chtrumor_core.ui.posts import byline, post_body, post_facts
 from chtrumor_core.ui.queue.deciding import KEYS
 from chtrumor_core.ui.queue.denials import denial_chip
 from chtrumor_core.ui.scores import score_block, score_chips, why
+from chtrumor_core.ui.times import minute
 
 _RATING_CHARACTERS = 28
 _REACH_HINT = "Its posts, with their replies, reposts and likes"
@@ -40,13 +41,14 @@ def card_face(card: Card, view: QueueView, labels: list[str]) -> str:
     entry, post = card.entry, card.entry.scored.post
     statement = f'<b class="post-text">{escape(card.state.statement)}</b>' if card.state.statement else ""
     facts = ['<span class="mark chip outline"></span>', *post_facts(post), *_model_chips(card), *labels]
-    facts += [*_desk_chips(card.state), *why(entry.scored), f'<span class="decide">{_BUTTONS}</span>']
+    facts += [*_desk_chips(card.state), *why(entry.scored)]
     body = post_body(post, entry.scored.phrases)
     return (
         f'<article class="card" data-item="{escape(post.id)}">'
         f'<div class="rank quiet">{entry.rank:,}{_TICK_BOX}</div>'
         f"{score_block(entry.scored)}"
-        f"<div>{statement}{body}{byline(facts)}{_spread(card, view)}</div></article>"
+        f'<div class="said">{statement}{body}{byline(facts)}{_spread(card, view)}</div>'
+        f'<div class="decide">{_BUTTONS}</div></article>'
     )
 
 
@@ -103,7 +105,7 @@ def _spread(card: Card, view: QueueView) -> str:
 def _trend_line(counts: tuple[int, ...], period: Period) -> str:
     highest = max(counts) or 1
     bars = "".join(f'<i style="height: {count / highest:.0%}"></i>' for count in counts)
-    hint = f"Its posts over time, from {period.first:%d %b %Y, %H:%M} to {period.last:%d %b %Y, %H:%M} UTC"
+    hint = f"Its posts over time, from {minute(period.first)} to {minute(period.last)} UTC"
     return f'<span class="trend" role="img" aria-label="{hint}" title="{hint}">{bars}</span>'
 
 

@@ -11,7 +11,6 @@ from chtrumor_core.phrasing import counted
 from chtrumor_core.store import Store
 from chtrumor_core.store.queue import Listing
 from chtrumor_core.triage import Status
-from chtrumor_core.ui.annotator import annotator
 from chtrumor_core.ui.frame import errors_shown
 from chtrumor_core.ui.keys import TURN, Command, Item, Key, key_bar, receive
 from chtrumor_core.ui.location import QueueView, go_to
@@ -48,7 +47,7 @@ def _bar(store: Store, view: QueueView, items: list[Item], page: int) -> None:
     def handle(command: Command) -> str:
         nonlocal wanted
         if command.value != TURN:
-            return _undo(store, command.undoes) if command.undoes else _decide(store, command)
+            return _undo(store, command) if command.undoes else _decide(store, command)
         wanted = int(command.items[0])
         return ""
 
@@ -65,7 +64,7 @@ def _bar(store: Store, view: QueueView, items: list[Item], page: int) -> None:
 
 def _decide(store: Store, command: Command) -> str:
     status, claim_ids = Status(command.value or ""), set(claims_of(store, command.items).values())
-    triage.change(store, claim_ids, annotator(), action=command.id, unless=_SPARED, status=status)
+    triage.change(store, claim_ids, command.giver(), action=command.id, unless=_SPARED, status=status)
     spared = sum(state.status in _SPARED for state in triage.states(store, claim_ids).values())
     said = []
     if spared < len(claim_ids):
@@ -75,7 +74,7 @@ def _decide(store: Store, command: Command) -> str:
     return " ".join(said)
 
 
-def _undo(store: Store, action: str) -> str:
-    if undone := triage.undo(store, action, annotator()).claim_ids:
+def _undo(store: Store, command: Command) -> str:
+    if undone := triage.undo(store, command.undoes or "", command.giver()).claim_ids:
         return f"Undone for {counted(len(undone), 'claim')}."
     return "Nothing was undone: that key changed nothing, or the claim has been changed since."

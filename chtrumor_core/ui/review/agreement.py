@@ -88,7 +88,7 @@ def _reading(alpha: Estimate, items: int) -> str:
 
 
 def _pairs(agreement: Agreement) -> None:
-    table, detail = st.columns(2, gap="large")
+    table, detail = st.container(key="stacks").columns(2, gap="medium")
     with table:
         st.subheader("Pair by pair")
         show_table(

@@ -52,10 +52,13 @@ def disputes_panel(store: Store, stream: Stream, question: Question) -> None:
     for post_id in shown:
         with st.container(border=True, key=f"dispute-{key_of(post_id)}"):
             _dispute(store, stream, post_id, question)
+    if not pages and shown == ahead:
+        return
     with st.container(horizontal=True, vertical_alignment="center"):
         st.button("Previous", disabled=not pages, on_click=_turn_back, args=(pages,))
         st.button("Next", disabled=shown == ahead, on_click=pages.append, args=(shown,))
-        show_note(f"{counted(len(ahead) - len(shown), 'more post')} after these")
+        left = len(ahead) - len(shown)
+        show_note(f"{counted(left, 'more post')} after these" if left else "These are the last.")
 
 
 def _turn_back(pages: list[list[str]]) -> None:

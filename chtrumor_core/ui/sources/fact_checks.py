@@ -11,6 +11,7 @@ from chtrumor_core.factchecks.snopes import SNOPES
 from chtrumor_core.store import Store
 from chtrumor_core.ui.frame import errors_shown
 from chtrumor_core.ui.markup import chip, escape, quiet, show_note
+from chtrumor_core.ui.palette import CAUTION
 from chtrumor_core.ui.progress import show_work
 from chtrumor_core.ui.roles import allowed
 from chtrumor_core.ui.sources.imports import watch
@@ -49,7 +50,7 @@ def _archives(store: Store) -> None:
             with st.container(
                 border=True, horizontal=True, vertical_alignment="center", key=f"archive-{place}"
             ):
-                marks = chip("invented", hint="Compared only with the sample's posts.", outline=True)
+                marks = chip("invented", hint="Compared only with the sample's posts.", tint=CAUTION)
                 name = f"<b>{escape(archive.name)}</b>"
                 st.html(f"{name}&ensp;{quiet(coverage(archive))} {marks * archive.invented}")
                 if archive.name != OWN_ARCHIVE:

@@ -9,6 +9,7 @@ from chtrumor_core.posts import Post
 from chtrumor_core.readers import ReadOptions, TablePreview
 from chtrumor_core.ui.markup import show_note, show_table
 from chtrumor_core.ui.sources.looking import PREVIEW_ROWS, Upload, look_at
+from chtrumor_core.ui.times import minute
 
 _FIELDS = {
     "text": "Text",
@@ -40,7 +41,7 @@ def _row(post: Post) -> dict[str, str | None]:
     return {
         "Text": _shortened(post.text, _LONGEST_TEXT),
         "Author": post.author,
-        "Time (UTC)": f"{post.created_at:%d %b %Y, %H:%M}" if post.created_at else None,
+        "Time (UTC)": minute(post.created_at) if post.created_at else None,
         "Replies to": post.parent_id and _shortened(post.parent_id, _LONGEST_CELL),
         "Labels": ", ".join(filter(None, (worthy, post.stance, post.veracity))),
     }

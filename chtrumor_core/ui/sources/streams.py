@@ -14,7 +14,7 @@ from chtrumor_core.desk.exporting import (
     export_remarks,
 )
 from chtrumor_core.desk.streams import all_streams, post_count
-from chtrumor_core.phrasing import counted
+from chtrumor_core.phrasing import counted, day
 from chtrumor_core.store import Store
 from chtrumor_core.store.streams import Stream
 from chtrumor_core.ui.downloads import download
@@ -42,7 +42,7 @@ def stream_list(store: Store) -> None:
         ):
             size = counted(post_count(store, stream), "post")
             st.html(
-                f"<b>{escape(stream.name)}</b> &nbsp; {quiet(f'{size} · since {stream.created_at:%d %b %Y}')}"
+                f"<b>{escape(stream.name)}</b> &nbsp; {quiet(f'{size} · since {day(stream.created_at)}')}"
             )
             st.page_link(QUEUE, label="Open", query_params={"stream": stream.name})
             if st.button("Rename", key=f"rename-{stream.id}", type="tertiary", **lock(Right.ORGANISE)):

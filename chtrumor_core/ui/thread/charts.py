@@ -12,17 +12,23 @@ from chtrumor_core.metrics.wording import weight
 from chtrumor_core.phrasing import counted
 from chtrumor_core.posts import Post, Question, Stance, Thread
 from chtrumor_core.predictions import ThreadReading
+from chtrumor_core.ui.charts import show_chart
 from chtrumor_core.ui.frame import errors_shown
 from chtrumor_core.ui.markup import for_plotly, show_note
 from chtrumor_core.ui.palette import NEUTRAL, STANCE_COLOURS, STANCE_SYMBOLS
 from chtrumor_core.ui.thread.context import OpenThread
-from chtrumor_core.ui.thread.plots import blank_figure, font, full_tint, post_hover, show_figure
+from chtrumor_core.ui.thread.plots import blank_figure, font, full_tint, post_hover
 
 Stances = Mapping[str, Stance]  # by post id, where known
 
 _HOVER = "%{customdata}<extra></extra>"
 _CROWDED_FROM = 150
 _BY_TIME, _BY_ORDER = "By time", "By reply order"
+_DAY_FIRST = (  # by the milliseconds between ticks
+    {"dtickrange": [None, 59_999], "value": "%H:%M:%S\n%-d %b %Y"},
+    {"dtickrange": [60_000, 86_399_999], "value": "%H:%M\n%-d %b %Y"},
+    {"dtickrange": [86_400_000, None], "value": "%-d %b\n%Y"},
+)
 _WHOSE = "A reply's stance is its label where it has one, and otherwise the model's."
 
 
@@ -33,7 +39,7 @@ def graph_panel(opened: OpenThread, reading: ThreadReading) -> None:
     if section.open:
         with section:
             graph = tree_graph(opened.conversation.thread, reading, _stances(opened))
-            show_figure(graph, "tree-graph", "Graph of the reply tree, with each post's stance")
+            show_chart(graph, "tree-graph", "Graph of the reply tree, with each post's stance")
             show_note(
                 "Larger marks got more attention. Where marks overlap, denials are on top: drag to zoom, and "
                 f"double-click to go back. {_WHOSE}"
@@ -57,7 +63,7 @@ def timeline_panel(opened: OpenThread) -> None:
             == _BY_TIME
         )
         chart = stance_timeline(replies, _stances(opened), by_time)
-        show_figure(chart, "stance-timeline", "Running count of the replies of each stance")
+        show_chart(chart, "stance-timeline", "Running count of the replies of each stance")
         show_note(f"{why_not} {_WHOSE} Click a stance in the legend to hide it.")
 
 
@@ -151,6 +157,8 @@ def stance_timeline(replies: Sequence[Post], stances: Stances, by_time: bool) ->
         )
     figure.update_layout(legend_itemsizing="constant")
     figure.update_xaxes(title_text="Time (UTC)" if by_time else "Reply number", fixedrange=False)
+    if by_time:
+        figure.update_xaxes(tickformatstops=_DAY_FIRST)
     if not by_time and len(replies) < 10:
         figure.update_xaxes(dtick=1)
     return figure.update_yaxes(title_text="Replies so far", dtick=1 if highest < 8 else None)

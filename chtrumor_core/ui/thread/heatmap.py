@@ -11,13 +11,14 @@ from chtrumor_core.phrasing import counted
 from chtrumor_core.posts import Post, Stance, Thread
 from chtrumor_core.predictions import PostReading, ThreadReading
 from chtrumor_core.studies import ThreadStudy
+from chtrumor_core.ui.charts import show_chart
 from chtrumor_core.ui.labelling import key_of
 from chtrumor_core.ui.markup import escape, for_plotly, quiet, show_note
 from chtrumor_core.ui.palette import ACCENT, STANCE_COLOURS, TOWARDS, colour_scale, signed_scale
 from chtrumor_core.ui.posts import LEADING_HANDLES
 from chtrumor_core.ui.probe.effects import effects_of
 from chtrumor_core.ui.probe.labels import signed
-from chtrumor_core.ui.thread.plots import blank_figure, font, full_tint, post_hover, show_figure
+from chtrumor_core.ui.thread.plots import blank_figure, font, full_tint, post_hover
 
 TOP = 5
 ROWS_PER_PAGE = 25
@@ -44,15 +45,15 @@ def attention_panel(
         first = count * (st.pagination(math.ceil(len(rows) / count), key=f"heatmap-page-{key}") - 1)
         with whole:
             alt = "Heatmap of every post, in order of attention"
-            show_figure(overview_heatmap(rows, reading, first), "attention-overview", alt)
+            show_chart(overview_heatmap(rows, reading, first), "attention-overview", alt)
 
     shown = rows[first : first + count]
     measured = effects_of(thread, reading, study) if study else []
     effects = {one.reply.post.id: one.points for one in measured} if study or measuring else None
     with st.container(horizontal=True, wrap=False, key="heatmap"):
-        st.html(_texts(shown, thread.id, first + 1 if wants_all else None))
+        st.html(_texts(shown, thread))
         alt = "Heatmap of these posts' stance probabilities and attention"
-        show_figure(attention_heatmap(shown, reading, effects, measuring), "attention", alt)
+        show_chart(attention_heatmap(shown, reading, effects, measuring), "attention", alt)
     show_note(_legend(reading, effects))
 
 
@@ -124,7 +125,7 @@ def overview_heatmap(rows: Sequence[Row], reading: ThreadReading, first: int) ->
         customdata=[
             [f"{post_hover(post)}<br><b>Attention: {for_plotly(weight(r.attention))}</b>" for post, r in rows]
         ],
-        hovertemplate="%{customdata}, number %{x:,}<extra></extra>",
+        hovertemplate="%{customdata}, rank %{x:,}<extra></extra>",
         **common,
     )
     last = min(first + ROWS_PER_PAGE, len(rows))
@@ -153,16 +154,16 @@ def _effect_cell(
     ), f"“{likeliest.capitalize()}” is {now:.1%}, and {now - points / 100:.1%} without it"
 
 
-def _texts(rows: Sequence[Row], source_id: str, numbered_from: int | None) -> str:
+def _texts(rows: Sequence[Row], thread: Thread) -> str:
     """As HTML, which wraps to any width, where Plotly's tick labels would crowd out the cells."""
-    items = []
-    for number, (post, _) in enumerate(rows, numbered_from or 1):
+    items, numbers = [], {post.id: number for number, post in enumerate(thread.posts)}
+    for post, _ in rows:
         text = post.text[:_LONGEST_TEXT]
         words = (LEADING_HANDLES.sub("", text) or text).strip()
-        said = "<b>Source:</b> " * (post.id == source_id) + (escape(words) or quiet("(no text)"))
+        said = "<b>Source:</b> " * (post.id == thread.id) + (escape(words) or quiet("(no text)"))
         hint = escape(f"@{post.author}: {text}" if post.author else text)
-        rank = quiet(f"{number:,}") if numbered_from else ""
-        items.append(f'<li title="{hint}">{rank}<span class="words">{said}</span></li>')
+        name = quiet(f"Reply {numbers[post.id]:,}" if numbers[post.id] else "")
+        items.append(f'<li title="{hint}">{name}<span class="words">{said}</span></li>')
     style = f"--row: {_ROW_PIXELS}px; --header: {_HEADER_PIXELS}px"
     return f'<ol class="weighed" style="{style}">{"".join(items)}</ol>'
 

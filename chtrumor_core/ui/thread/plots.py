@@ -3,7 +3,6 @@
 import textwrap
 
 import plotly.graph_objects as go
-import streamlit as st
 
 from chtrumor_core.posts import Post
 from chtrumor_core.predictions import ThreadReading
@@ -41,7 +40,3 @@ def blank_figure(height: int) -> go.Figure:
         xaxis=axis,
         yaxis=axis,
     )
-
-
-def show_figure(figure: go.Figure, key: str, alt: str) -> None:
-    st.plotly_chart(figure, key=key, config={"displayModeBar": False}, alt=alt)

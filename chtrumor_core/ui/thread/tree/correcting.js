@@ -1,29 +1,15 @@
 // Carries the tree's "stance-chosen" events to the server, and answers with "stances-saved".
 
-const TICK_MS = 500;
-const couriers = new WeakMap();
-
-export default function ({ data, parentElement, setStateValue }) {
-  if (!couriers.has(parentElement)) couriers.set(parentElement, new Courier(parentElement));
-  const courier = couriers.get(parentElement);
-  Object.assign(courier, { data, setStateValue });
-  courier.outbox.acknowledge(data.acknowledged);
-  courier.report();
-  return () => {
-    courier.remove();
-    couriers.delete(parentElement);
-  };
-}
+export default (component) => mount(Courier, component);
 
 class Courier {
   constructor(parent) {
-    this.outbox = new Outbox("stance-outbox", () => null);
     this.notice = parent.appendChild(document.createElement("div"));
     Object.assign(this.notice, { className: "message error unsaved", role: "alert", hidden: true });
     this.listening = new AbortController();
-    const options = { signal: this.listening.signal };
-    window.addEventListener("stance-chosen", (event) => this.take(event), options);
-    window.addEventListener("beforeunload", (event) => this.outbox.commands.length && event.preventDefault(), options);
+    const { signal } = this.listening;
+    this.outbox = new Outbox("stance-outbox", signal);
+    window.addEventListener("stance-chosen", (event) => this.take(event), { signal });
     this.timer = setInterval(() => this.send(), TICK_MS);
   }
 
@@ -31,6 +17,12 @@ class Courier {
     this.listening.abort();
     clearInterval(this.timer);
     this.notice.remove();
+  }
+
+  update(data, setStateValue) {
+    Object.assign(this, { data, setStateValue });
+    this.outbox.acknowledge(data);
+    this.report();
   }
 
   take({ detail: { id, value, read } }) {
@@ -47,7 +39,7 @@ class Courier {
   send() {
     this.outbox.send(this.setStateValue);
     const stuck = "Not saved yet. The server has not answered. Keep this tab open: it keeps trying.";
-    const words = this.data.failure || (this.outbox.overdue ? stuck : "");
+    const words = this.data.failed ? this.data.message : this.outbox.overdue ? stuck : "";
     if (this.notice.textContent !== words) Object.assign(this.notice, { textContent: words, hidden: !words });
   }
 }

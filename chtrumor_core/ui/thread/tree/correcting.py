@@ -4,25 +4,23 @@ That is a component of its own, in a fragment, so that a click doesn't send the 
 """
 
 import json
-from pathlib import Path
 
 import streamlit as st
 
 from chtrumor_core.desk.annotating import annotate, current_labels
 from chtrumor_core.labels import PickedBy
 from chtrumor_core.posts import Question
-from chtrumor_core.ui.annotator import annotator
+from chtrumor_core.ui.components import script
 from chtrumor_core.ui.frame import errors_shown
-from chtrumor_core.ui.keys import Command, receive
+from chtrumor_core.ui.keys import Command, receipts_for, receive
 from chtrumor_core.ui.thread.context import OpenThread
 from chtrumor_core.ui.thread.tree.rows import standing
 from chtrumor_core.ui.thread.tree.view import show_tree
 
 _NAME = "stance-corrections"
-_SCRIPTS = (Path(__file__).parents[2] / "annotate" / "outbox.js", Path(__file__).with_name("correcting.js"))
 _component = st.components.v2.component(
     "stance_corrections",
-    js="\n".join(script.read_text(encoding="utf-8") for script in _SCRIPTS),
+    js=script("keys/outbox.js", "thread/tree/correcting.js"),
     isolate_styles=False,
 )
 
@@ -49,7 +47,7 @@ def _corrections(opened: OpenThread) -> None:
             post_id,
             Question.STANCE,
             command.value,
-            annotator(),
+            command.giver(),
             suggestion,
             model_id,
             picked_by=PickedBy.THREAD,
@@ -60,11 +58,9 @@ def _corrections(opened: OpenThread) -> None:
     receive(_NAME, save)
     posts = [post for post in opened.conversation.thread.replies if post.id in touched]
     labels = current_labels(opened.store, [post.id for post in posts], opened.stream)
-    receipts = st.session_state[f"{_NAME}-receipts"]
     data = {
         "model": opened.model.id,
         "labels": [(post.id, standing(post, labels.of(post.id, Question.STANCE))) for post in posts],
-        "acknowledged": receipts.acknowledged,
-        "failure": receipts.message * receipts.failed,
+        **receipts_for(_NAME),
     }
     _component(key=_NAME, data=data, on_outbox_change=lambda: None)

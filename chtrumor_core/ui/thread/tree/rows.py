@@ -25,6 +25,7 @@ def tree_rows(thread: Thread, reading: ThreadReading | None, labels: Labels) -> 
     readings = {read.id: read for read in reading.posts} if reading else {}
     heaviest = heapq.nlargest(TOP, readings, key=lambda post_id: readings[post_id].attention)
     full = full_tint(reading) if reading else 1
+    numbers = {post.id: number for number, post in enumerate(thread.posts)}  # as the charts have them
     rows = []
     for branch in reply_tree(thread):
         post = branch.post
@@ -32,6 +33,7 @@ def tree_rows(thread: Thread, reading: ThreadReading | None, labels: Labels) -> 
             "id": post.id,
             "parent": branch.parent_id,
             "indent": min(branch.depth, _DEEPEST_INDENT) - 1,
+            "number": numbers[post.id],
             "facts": "".join([*post_facts(post, with_reach=False), *_place(branch, posts)]),
             "body": post_body(post, dim_handles=True),
             "label": standing(post, labels.of(post.id, Question.STANCE)),

@@ -3,20 +3,10 @@
 const LINES_AT_ONCE = 40;
 const MORE_LINES = 200;
 const FILTERS = [["deny", "query"], ["deny"], ["query"], ["support"]];
+const NUMBER_HINT = "Its place in time, as in the charts: the first reply is 1";
 const COUNT_HINT = "By its label where a reply has one, and otherwise as the model reads it";
-const trees = new WeakMap();
 
-export default function ({ data, parentElement }) {
-  if (!trees.has(parentElement)) trees.set(parentElement, new Tree(parentElement));
-  const tree = trees.get(parentElement);
-  tree.data = data;
-  tree.outline.take(data.rows);
-  tree.draw();
-  return () => {
-    tree.remove();
-    trees.delete(parentElement);
-  };
-}
+export default (component) => mount(Tree, component);
 
 class Tree {
   constructor(parent) {
@@ -31,6 +21,12 @@ class Tree {
   remove() {
     this.listening.abort();
     this.root.remove();
+  }
+
+  update(data) {
+    this.data = data;
+    this.outline.take(data.rows);
+    this.draw();
   }
 
   draw() {
@@ -117,6 +113,7 @@ class Tree {
     const fold = () => outline.folded.delete(row.id) || outline.folded.add(row.id);
     const labels = element("span", { className: "labels" });
     const byline = element("div", { className: "byline", innerHTML: (row.chip ?? "") + row.facts }, labels);
+    byline.prepend(element("span", { className: "number quiet", textContent: `Reply ${number(row.number)}`, title: NUMBER_HINT }));
     const said = element("div", { className: "said", innerHTML: row.body });
     said.prepend(byline);
     if (isFolded || isFilteredOff) {
@@ -171,10 +168,4 @@ function hiddenWords({ below, deny, query }) {
 
 function number(count) {
   return count.toLocaleString("en");
-}
-
-function element(tag, properties, ...children) {
-  const made = Object.assign(document.createElement(tag), properties);
-  made.append(...children);
-  return made;
 }

@@ -8,15 +8,15 @@ from chtrumor_core.labels import Labels
 from chtrumor_core.phrasing import counted
 from chtrumor_core.posts import Stance, Thread
 from chtrumor_core.predictions import ThreadReading
+from chtrumor_core.ui.components import script
 from chtrumor_core.ui.labelling import key_of
 from chtrumor_core.ui.palette import STANCE_COLOURS, STANCE_WORDS
 from chtrumor_core.ui.thread.tree.rows import tree_rows
 
-_HERE = Path(__file__).parent
 _component = st.components.v2.component(
     "reply_tree",
-    js="\n".join((_HERE / name).read_text(encoding="utf-8") for name in ("outline.js", "tree.js")),
-    css=(_HERE / "tree.css").read_text(encoding="utf-8"),
+    js=script("thread/tree/outline.js", "thread/tree/tree.js"),
+    css=Path(__file__).with_name("tree.css").read_text(encoding="utf-8"),
     isolate_styles=False,  # posts look as they do on the other pages
 )
 

@@ -2,16 +2,14 @@
 
 const RESEND_MS = 1500;
 const OVERDUE_MS = 5000;
+const TICK_MS = 500; // how often its owner should call `send`
 
 class Outbox {
-  // `alongside` gives whatever else should go with each sending, or nothing.
-  constructor(name, alongside) {
+  // `signal` ends its warning against leaving. `alongside` gives whatever else should go with each sending.
+  constructor(name, signal, alongside = () => null) {
     Object.assign(this, { name, alongside, commands: [], sentAt: 0, answeredAt: Date.now() });
-    try {
-      this.commands = JSON.parse(sessionStorage.getItem(name)) ?? [];
-    } catch {
-      // Without storage, the outbox lasts as long as the page.
-    }
+    this.commands = restore(name) ?? [];
+    window.addEventListener("beforeunload", (event) => this.commands.length && event.preventDefault(), { signal });
   }
 
   get overdue() {
@@ -21,17 +19,20 @@ class Outbox {
   post(value, items, undoes = null) {
     if (!this.commands.length) this.answeredAt = Date.now();
     const id = uniqueId();
-    this.commands.push({ id, value, items, undoes });
-    this.keep();
+    this.commands.push({ id, value, items, undoes, by: this.annotator });
+    keep(this.name, this.commands);
     return id;
   }
 
-  acknowledge(ids) {
-    const left = this.commands.filter(({ id }) => !ids.includes(id));
-    if (left.length === this.commands.length) return;
+  // Takes the server's receipts, and says whether they answer anything.
+  acknowledge({ acknowledged, annotator }) {
+    this.annotator = annotator;
+    const left = this.commands.filter(({ id }) => !acknowledged.includes(id));
+    if (left.length === this.commands.length) return false;
     this.commands = left;
-    this.keep();
+    keep(this.name, left);
     this.answered();
+    return true;
   }
 
   answered() {
@@ -48,13 +49,21 @@ class Outbox {
     // Streamlit ignores a value that equals the last one.
     setStateValue("outbox", { commands: [...this.commands], attempt: uniqueId(), ...more });
   }
+}
 
-  keep() {
-    try {
-      sessionStorage.setItem(this.name, JSON.stringify(this.commands));
-    } catch {
-      // As above.
-    }
+function keep(name, value) {
+  try {
+    sessionStorage.setItem(name, JSON.stringify(value));
+  } catch {
+    // Without storage, it lasts as long as the page.
+  }
+}
+
+function restore(name) {
+  try {
+    return JSON.parse(sessionStorage.getItem(name));
+  } catch {
+    return null;
   }
 }
 
