@@ -1,5 +1,6 @@
 """What a journalist waits for, measured in Chromium: from the action until the page shows its result."""
 
+import itertools
 import shutil
 import socket
 import subprocess
@@ -18,6 +19,7 @@ from tests.browser.dashboard import Dashboard
 
 SEARCHES = ("virus", "masks", "garlic", "5g", "vaccine", "wuhan", "italy")
 FILTERS = ("May do harm", "Has replies", "Not labelled", "Check-worthy")
+_ANSWERS = (("Worth checking", "You: check-worthy"), ("Not worth it", "You: not check-worthy"))
 _ROUNDS = 7
 _CARDS = "article.card"
 _SETTLED = """document.querySelector('[data-test-script-state=notRunning]')
@@ -27,7 +29,8 @@ st.session_state.clicks = st.session_state.get("clicks", 0) + st.button("Click")
 st.text(f"clicks: {st.session_state.clicks}")
 """
 # Timed inside the page, from the button's going down, so that the driver's own delays don't count.
-_TIME_A_CLICK = """([within, text]) => { window.took = new Promise((done) => {
+_TIME_A_CLICK = """([within, text]) => { window.took = new Promise((done, fail) => {
+    setTimeout(() => fail(new Error('the click had no effect')), 60000);
     addEventListener('click', () => {
         const started = performance.now();
         new MutationObserver((_, watcher) => {
@@ -59,10 +62,11 @@ def serving(home: Path) -> Iterator[Dashboard]:
 class Journalist:
     """Each action returns its seconds."""
 
-    def __init__(self, browser: Browser, url: str) -> None:
+    def __init__(self, browser: Browser, url: str, first_card: int = 0) -> None:
         self.page = browser.new_context(viewport={"width": 1366, "height": 768}).new_page()
         self.page.set_default_timeout(120_000)
         self._url = url
+        self._labelled = itertools.count(first_card)
 
     def open(self) -> float:
         self.page.goto("about:blank")
@@ -88,11 +92,13 @@ class Journalist:
         return took
 
     def label(self) -> float:
-        """The first card that has no label of one's own, until it says that it is saved."""
-        card = self.page.locator("[class*=st-key-card-]").filter(has_not_text="You:").first
+        """Gives the next card the label that it doesn't have, and waits until it says so."""
+        cards = self.page.locator("[class*=st-key-card-]")
+        card = cards.nth(next(self._labelled) % cards.count())
         card.scroll_into_view_if_needed()
-        self.page.evaluate(_TIME_A_CLICK, [card.element_handle(), "You:"])
-        card.locator("button").get_by_text("Worth checking", exact=True).click()
+        button, saved = _ANSWERS[_ANSWERS[0][1] in card.inner_text()]
+        self.page.evaluate(_TIME_A_CLICK, [card.element_handle(), saved])
+        card.locator("button").get_by_text(button, exact=True).click()
         return float(self.page.evaluate("window.took"))
 
     def _until_other_cards(self, action: Callable[[], object]) -> float:

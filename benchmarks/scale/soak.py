@@ -52,7 +52,7 @@ def _work(url: str, until: float, seed: int) -> tuple[list[float], Counter[str]]
     chance, took, faults = random.Random(seed), [], Counter[str]()
     time.sleep(2 * seed)
     with chromium() as browser:
-        user = Journalist(browser, url)
+        user = Journalist(browser, url, 2 * seed)
         search, narrow = (
             lambda: user.search(chance.choice(SEARCHES[:2])),
             lambda: user.filter(chance.choice(FILTERS)),

@@ -24,6 +24,7 @@ class Basis:
     trained_on: int  # a model learned from them
     by_people: int  # labelled at this desk
     picked_by_model: int = 0  # of those, the ones that a model chose to show; the Queue doesn't count them
+    invented: int = 0  # only the Queue counts these
 
 
 class _Judged(NamedTuple):
@@ -33,6 +34,7 @@ class _Judged(NamedTuple):
     topic: str | None
     trained_on: bool
     by_people: bool
+    invented: bool
 
 
 class Headline:
@@ -86,6 +88,7 @@ class Headline:
                         post.topic,
                         scored.trained_on,
                         by_people,
+                        post.invented,
                     )
 
     def _worked_out(self, *, interval: bool = False) -> tuple[RankingReport, Basis]:
@@ -93,4 +96,5 @@ class Headline:
         scores, labels = [one.score for one in judged], [one.check_worthy for one in judged]
         report = ranking_report(scores, labels, [one.topic for one in judged], interval=interval)
         trained_on, by_people = sum(one.trained_on for one in judged), sum(one.by_people for one in judged)
-        return replace(report, trained_on=trained_on), Basis(len(self._pending), trained_on, by_people)
+        basis = Basis(len(self._pending), trained_on, by_people, invented=sum(one.invented for one in judged))
+        return replace(report, trained_on=trained_on), basis

@@ -28,7 +28,7 @@ def remembered(
     store: Store, count: Callable[..., T], *arguments: object, follows: object = None, **options: object
 ) -> T:
     """`count(store, *arguments, **options)`. A change in `follows` is never waited out."""
-    kept = _kept(repr((store.engine.url, count.__name__, arguments, options, follows)))
+    kept = _kept(repr((id(store), count.__name__, arguments, options, follows)))
     version = latest_numbers(store)[0], latest_position(store), repeat_count(store)
     started = time.monotonic()
     if version != kept.version and started >= kept.fresh_until:
@@ -37,7 +37,7 @@ def remembered(
         if (took := time.monotonic() - started) < _SLOW_SECONDS:
             return value
         kept.value, kept.version, kept.fresh_until = value, version, started + took / _SHARE_FOR_COUNTING
-    return kept.value  # type: ignore[no-any-return]
+    return kept.value
 
 
 @st.cache_resource(max_entries=32, ttl="1h", show_spinner=False)

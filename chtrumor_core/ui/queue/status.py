@@ -55,7 +55,7 @@ def status_line(store: Store, stream: Stream, model: ModelFolder, held: HeldList
     if held.filling and not (backlog or ungrouped) and now == Moment.now(store):
         held.filling = False
 
-    report, basis = _headline(store, str(store.engine.url), stream, model.id).now()
+    report, basis = _headline(store, id(store), stream, model.id).now()
     ranked_by = quiet(f"Ranked by {model.name} ({model.encoder_name} + CNN)")
     with st.container(horizontal=True, vertical_alignment="center", key="status-line"):
         show_chips(
@@ -103,6 +103,9 @@ def _metric_parts(report: RankingReport, basis: Basis) -> list[str]:
             else []
         )
     parts = [f'<b class="headline" title="{_METRICS_HINT}">{escape(ranking_headline(report))}</b>']
+    if basis.invented:
+        hint = "The sample's posts are invented and model-labelled, so these figures prove nothing"
+        parts.append(chip("on invented posts", hint=hint, tint=CAUTION))
     if basis.by_people:
         hint = "Labels given to the top of this queue flatter the model that ordered it"
         parts.append(quiet(f"{basis.by_people:,} labelled here", hint))
@@ -115,5 +118,5 @@ def _metric_parts(report: RankingReport, basis: Basis) -> list[str]:
 
 
 @st.cache_resource(max_entries=16, show_spinner=False)
-def _headline(_store: Store, workspace: str, stream: Stream, model_id: str) -> Headline:
+def _headline(_store: Store, store_id: int, stream: Stream, model_id: str) -> Headline:
     return Headline(_store, stream.id, model_id)
