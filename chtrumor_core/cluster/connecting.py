@@ -23,7 +23,9 @@ class ClusterError(ChtrumorError):
 @contextmanager
 def connected(address: str) -> Iterator[None]:
     if not find_spec("ray"):
-        raise ClusterError("--ray needs Ray, which is not installed. Run: pip install 'chtrumor[ray]'")
+        raise ClusterError(
+            "--ray needs Ray, which is not installed. In chtrumor's folder, run: pip install '.[ray]'"
+        )
     host, port = _host_and_port(address)
     _knock(address, host, port)
     # Ray reads these as it is imported.

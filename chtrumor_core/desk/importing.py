@@ -22,7 +22,7 @@ from chtrumor_core.phrasing import counted
 from chtrumor_core.posts import Post, Question
 from chtrumor_core.progress import Progress, silent
 from chtrumor_core.readers import ReadOptions, ReadReport, read_posts
-from chtrumor_core.store import Connection, Store, annotations, backlog, streams, threads
+from chtrumor_core.store import Connection, Store, annotations, backlog, origins, streams, threads
 from chtrumor_core.store.posts import add_posts, posts_by_id, replace_post
 from chtrumor_core.store.streams import Stream
 
@@ -171,6 +171,7 @@ def each_once(batch: Iterable[Post]) -> list[Post]:
 
 def save_posts(connection: Connection, batch: Sequence[Post], stream_id: int) -> tuple[int, int]:
     """How many posts joined the stream in their own right, and how many were relinked."""
+    batch = origins.without_blanked_quotations(connection, batch)
     stored = posts_by_id(connection, (post.id for post in batch))
     returning = streams.in_no_stream(connection, stored)
     arrived = [post for post in batch if post.id not in stored]

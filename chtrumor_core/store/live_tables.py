@@ -40,3 +40,6 @@ post_servers = Table(
     Column("post_id", ForeignKey("posts.id", ondelete="CASCADE"), primary_key=True),
     Column("server", Text, nullable=False),
 )
+
+# A quotation carries no id, so one that is imported later is known by a hash of its text.
+blanked_texts = Table("blanked_texts", metadata, Column("digest", Text, primary_key=True))

@@ -1,7 +1,8 @@
 """What is known about where stored posts came from, and what follows when they are gone from there."""
 
+import hashlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from sqlalchemy import Connection, select, update
@@ -10,7 +11,7 @@ from chtrumor_core.posts import DELETED_TEXT, Post
 from chtrumor_core.store import cases
 from chtrumor_core.store.archives import mirror_own_checks
 from chtrumor_core.store.claims import forget_texts
-from chtrumor_core.store.live_tables import fetched_threads, post_servers
+from chtrumor_core.store.live_tables import blanked_texts, fetched_threads, post_servers
 from chtrumor_core.store.look_ups import forget_blanked
 from chtrumor_core.store.posts import POST_COLUMNS, post_from
 from chtrumor_core.store.probes import forget_copies
@@ -66,6 +67,7 @@ def blank(connection: Connection, gone: Sequence[Post]) -> None:
         connection.execute(
             update(posts).where(posts.c.quoted_text.in_(texts)).values(quoted_text=DELETED_TEXT)
         )
+    insert_new(connection, blanked_texts, [{"digest": _digest(post.text)} for post in gone])
     cases.blank(connection, gone)
     forget_texts(connection, [post.id for post in gone])
     forget_copies(connection)
@@ -73,3 +75,16 @@ def blank(connection: Connection, gone: Sequence[Post]) -> None:
     forget_blanked(connection)
     mirror_own_checks(connection)
     relink(connection, gone)
+
+
+def without_blanked_quotations(connection: Connection, arriving: Sequence[Post]) -> Sequence[Post]:
+    texts = {_digest(post.quoted_text): post.quoted_text for post in arriving if post.quoted_text}
+    known = (select(blanked_texts).where(blanked_texts.c.digest.in_(some)) for some in in_chunks(texts))
+    gone = {texts[digest] for query in known for digest in connection.scalars(query)}
+    return [
+        replace(post, quoted_text=DELETED_TEXT) if post.quoted_text in gone else post for post in arriving
+    ]
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()

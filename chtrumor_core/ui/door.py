@@ -55,7 +55,7 @@ def choose_door(host: str, *, login: bool, behind_proxy: bool, user_header: str 
 
 def _login_url() -> str:
     if not (find_spec("authlib") and find_spec("httpx")):
-        raise InputError("The login needs the auth extra: pip install 'chtrumor[auth]'")
+        raise InputError("The login needs the auth extra. In chtrumor's folder, run: pip install '.[auth]'")
     auth = {key: value for key, value in settings.section("auth").items() if isinstance(value, str)}
     if missing := [key for key in _KEYS if not auth.get(key, "").strip()]:
         raise InputError(

@@ -175,4 +175,4 @@ def test_without_the_extra(chtrumor, tweets, monkeypatch):
     monkeypatch.setattr(connecting, "_knock", None)
     run = chtrumor("rank", tweets, "--ray", f"{HOST}:6379")
     assert run.failed
-    assert "pip install 'chtrumor[ray]'" in run.err
+    assert "pip install '.[ray]'" in run.err

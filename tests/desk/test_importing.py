@@ -10,8 +10,9 @@ from chtrumor_core.desk.importing import import_files, import_sample
 from chtrumor_core.desk.queue import queue_page
 from chtrumor_core.desk.streams import all_streams, delete_stream, find_stream
 from chtrumor_core.errors import InputError
-from chtrumor_core.posts import Question
+from chtrumor_core.posts import DELETED_TEXT, Question
 from chtrumor_core.readers import read_posts
+from chtrumor_core.store import origins
 from chtrumor_core.store.queue import QueueQuery
 from tests.workspaces import RANKER, add, assert_sound, post, python, rows, score, stored_posts, tweet_id
 
@@ -206,3 +207,16 @@ def test_an_import_that_was_killed_can_be_run_again(store, write, numbered):
     assert (report.added, report.already_there, report.labels) == (250, 100, 250)
     assert rows(store, "SELECT replies, count(*) FROM threads GROUP BY 1 ORDER BY 1") == [(1, 1), (6, 50)]
     assert_sound(store)
+
+
+def test_a_later_quotation_does_not_bring_back_a_deleted_post(store):
+    add(store, "tips", [post(1, text="The wells are closed"), post(2)])
+    with store.writing() as connection:
+        origins.blank(connection, stored_posts(store)[:1])
+    quoting = [post(n, quoted_text="The wells are closed") for n in (2, 3)]
+    add(store, "tips", [*quoting, post(4, quoted_text="Something else")])
+    assert [one.quoted_text for one in stored_posts(store)[1:]] == [
+        DELETED_TEXT,
+        DELETED_TEXT,
+        "Something else",
+    ]
