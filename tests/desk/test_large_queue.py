@@ -7,15 +7,19 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from chtrumor_core.desk import claims, triage
+from chtrumor_core.desk import annotation_queues, claims, triage
 from chtrumor_core.desk.annotating import annotate
+from chtrumor_core.desk.annotation_queues import Assignment, next_batch
 from chtrumor_core.desk.queue import listing, queue_page, reaching
+from chtrumor_core.desk.streams import find_stream
+from chtrumor_core.desk.suggestions import ModelIds
 from chtrumor_core.jobs import indexing
+from chtrumor_core.labels import ANSWERS, PickedBy
 from chtrumor_core.posts import Question, Stance
 from chtrumor_core.store import queue, queue_shortcuts
 from chtrumor_core.store.queue_query import NOBODY, QueueQuery, Sort
 from chtrumor_core.triage import Status
-from tests.workspaces import RANKER, add, post, score, tweet_id
+from tests.workspaces import RANKER, READER, add, post, score, tweet_id
 
 START = datetime(2020, 3, 1, tzinfo=UTC)
 WORDS = ["garlic", "masts", "5G", "cure", "school", "closed", "today"]
@@ -123,3 +127,25 @@ def test_a_card_far_down_a_large_stream_has_no_rank(store, query, monkeypatch):
     monkeypatch.setattr(queue, "_RANKED_BEYOND", 20)
     assert min(ranks) <= 20 < max(ranks)
     assert list(listing(store, query).ranks) == [rank if rank <= 20 else queue.NO_RANK for rank in ranks]
+
+
+@pytest.mark.parametrize("question", [Question.CHECK_WORTHY, Question.STANCE])
+def test_annotators_are_dealt_the_same_from_a_pool_that_keeps_ahead(store, query, monkeypatch, question):
+    stream, models = find_stream(store, "large"), ModelIds(RANKER, READER)
+
+    def dealt(picked_by, name):
+        asked = Assignment(stream=stream, question=question, queue=picked_by, annotator=name)
+        return [item.post.id for item in next_batch(store, asked, models, 2).items]
+
+    ordered = [PickedBy.TOP, PickedBy.UNCERTAIN, PickedBy.MODEL_DISAGREES]
+    whole = [dealt(picked_by, "ben") for picked_by in ordered]
+    as_large(monkeypatch)
+    monkeypatch.setattr(annotation_queues, "_POOL_STEP", 2)
+    assert [dealt(picked_by, "ben") for picked_by in ordered] == whole
+    assert dealt(PickedBy.RANDOM, "ben") == dealt(PickedBy.RANDOM, "cy")
+    answered = []
+    while batch := dealt(PickedBy.RANDOM, "ben"):
+        for post_id in batch:
+            annotate(store, post_id, question, ANSWERS[question][0], "ben")
+        answered += batch
+    assert len(answered) == len(set(answered)) == (60 if question is Question.CHECK_WORTHY else 27)
