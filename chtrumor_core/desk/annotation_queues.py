@@ -51,7 +51,12 @@ def next_batch(
     with store.reading() as connection:
         said = annotations.on_question(connection, stream_id, question)
         passed_over = _skipped(connection, assignment)
-        among = _pool(connection, assignment, models, {one.post_id for one in said} | passed_over)
+        among = drawn = None
+        if source_count(connection, stream_id) > queue_store.WHOLE_UP_TO:
+            among = threads.source_ids(connection, {one.post_id for one in said} | passed_over)
+            if not (assignment.skipped or assignment.queue in SECOND_LOOKS):
+                drawn = _pool(connection, assignment, models, len(among))
+                among |= drawn
         asked = candidates(connection, stream_id, question, models.ranker, among)
         guessed = guesses(connection, asked, question, models)
         labels = Labels(said)
@@ -68,12 +73,17 @@ def next_batch(
         unanswered = [one for one in asked if one.id not in answered]
         queue = _in_order(assignment, unanswered, guessed, labels)
         skipped = passed_over.intersection(queue)
+        if drawn is not None:  # the rest are only counted: others' choices would bias the random queue
+            pooled = {one.id for one in asked if one.thread_id in drawn}
+            queue = [post_id for post_id in queue if post_id in pooled]
         due = [
             post_id for post_id in queue if (post_id in skipped) == assignment.skipped and post_id not in held
         ]
         items = load_items(connection, due[:limit], question, stream_id)
         waiting = _waiting(connection, assignment, unanswered, guessed)
-        is_cut = among is not None and not (assignment.skipped or assignment.queue in SECOND_LOOKS)
+        if drawn is not None and assignment.queue is not PickedBy.RANDOM:  # a pool holds only the scored
+            total, scored, _ = queue_store.scoring_state(connection, stream_id, models.ranker, 0)
+            waiting = max(waiting, total - scored)
     if assignment.blind:
         items, guessed = [_only_own(item, assignment.annotator) for item in items], {}
     return Batch(
@@ -83,23 +93,15 @@ def next_batch(
         answered=len(asked) - len(unanswered),
         skipped=0 if assignment.skipped else len(skipped),
         waiting=waiting,
-        is_complete=not is_cut,
+        is_complete=drawn is None,
     )
 
 
-def _pool(
-    connection: Connection, assignment: Assignment, models: ModelIds, seen: set[str]
-) -> set[str] | None:
-    """The sources to deal from, or None for all. It is always well ahead of the posts `seen` so far."""
-    stream_id = assignment.stream.id
-    if source_count(connection, stream_id) <= queue_store.WHOLE_UP_TO:
-        return None
-    among = threads.source_ids(connection, seen)
-    if assignment.queue not in SECOND_LOOKS:
-        # In steps, so that annotators who share the random order also share the pool.
-        size = _POOL_STEP * (2 + len(among) // _POOL_STEP)
-        among |= pool(connection, stream_id, assignment.question, models.ranker, assignment.queue, size)
-    return among
+def _pool(connection: Connection, assignment: Assignment, models: ModelIds, seen: int) -> set[str]:
+    """Of a large stream, the sources to deal from. There are always far more than have been `seen`."""
+    # In steps, so that annotators who share the random order also share the pool.
+    size = _POOL_STEP * (2 + seen // _POOL_STEP)
+    return pool(connection, assignment.stream.id, assignment.question, models.ranker, assignment.queue, size)
 
 
 def _in_order(

@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from chtrumor_core.desk.queue import listing, queue_page
 from chtrumor_core.desk.time_bins import BinSize, bin_size
 from chtrumor_core.spread import Period
-from chtrumor_core.store import Connection, Store, overview
+from chtrumor_core.store import Connection, Store, origins, overview
 from chtrumor_core.store.overview import Bin, Totals
 from chtrumor_core.store.queue_cards import QueueEntry
 from chtrumor_core.store.queue_query import QueueQuery, Sort
@@ -72,6 +72,11 @@ def rising(store: Store, stream: Stream, model_id: str, *, check_worthy: bool = 
 def status_counts(store: Store, stream: Stream) -> dict[Status, int]:
     with store.reading() as connection:
         return overview.status_counts(connection, stream.id)
+
+
+def blanked_count(store: Store) -> int:
+    with store.reading() as connection:
+        return origins.blanked_count(connection)
 
 
 def _span_without_strays(connection: Connection, stream_id: int, timed: int) -> Period:

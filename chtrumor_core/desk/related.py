@@ -8,7 +8,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from chtrumor_core.claims.grouping.guards import RELATED_FROM, Difference, difference
-from chtrumor_core.claims.grouping.neighbours import EXACT_UP_TO, NeighbourIndex
+from chtrumor_core.claims.grouping.neighbours import NeighbourIndex
 from chtrumor_core.claims.grouping.sketches import Sketches
 from chtrumor_core.claims.grouping.wording import Wording
 from chtrumor_core.posts import Post
@@ -36,9 +36,9 @@ class Similar:
 class LeadIndex:
     """The workspace's leading posts by one embedder, in memory. Each search first reads what is new."""
 
-    def __init__(self, embedder: str, width: int, exact_up_to: int | None = EXACT_UP_TO) -> None:
+    def __init__(self, embedder: str, width: int) -> None:
         self.embedder = embedder
-        self._index = NeighbourIndex(width, exact_up_to)
+        self._index = NeighbourIndex(width)
         self._read_up_to = 0
 
     def search(

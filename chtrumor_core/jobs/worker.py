@@ -30,6 +30,8 @@ _LEASE_SECONDS = 15
 _RENEWAL_SECONDS = 3
 _IDLE_SECONDS = 0.25
 _SECONDS_AFTER_FAILURE = 5
+# Scoring gives up the interpreter at every array operation, and waits this long for an import to return it.
+_SWITCH_SECONDS = 0.0003
 
 logger = logging.getLogger(__name__)
 
@@ -84,6 +86,7 @@ def main() -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
     threading.Thread(target=stop_with_the_server, daemon=True).start()
+    sys.setswitchinterval(_SWITCH_SECONDS)
     if hasattr(os, "nice"):
         os.nice(5)  # the pages come first
     try:

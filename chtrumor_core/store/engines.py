@@ -16,6 +16,7 @@ from chtrumor_core.paths import home
 URL_VARIABLE = "CHTRUMOR_DATABASE_URL"
 BUSY_SECONDS = 60
 _LOG_BYTES = 64 * 2**20
+_CACHE_KILOBYTES = 24_000  # the pages that one batch of an import changes
 _RAISED_BY_A_TRIGGER = "P0001"
 
 
@@ -136,6 +137,7 @@ def _prepare_sqlite(connection: sqlite3.Connection, _record: Any) -> None:
     connection.execute("PRAGMA foreign_keys = ON")
     connection.execute("PRAGMA synchronous = FULL")
     connection.execute(f"PRAGMA journal_size_limit = {_LOG_BYTES}")  # or it stays as large as it ever was
+    connection.execute(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
     connection.execute("PRAGMA fullfsync = ON")  # on macOS, a plain sync stops at the drive's cache
     # SQLite's own lower() knows only ASCII.
     connection.create_function("lower", 1, lambda text: text and text.lower(), deterministic=True)

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
-from sqlalchemy import Connection, select, update
+from sqlalchemy import Connection, func, select, update
 
 from chtrumor_core.posts import DELETED_TEXT, Post
 from chtrumor_core.store import cases
@@ -84,6 +84,10 @@ def without_blanked_quotations(connection: Connection, arriving: Sequence[Post])
     return [
         replace(post, quoted_text=DELETED_TEXT) if post.quoted_text in gone else post for post in arriving
     ]
+
+
+def blanked_count(connection: Connection) -> int:
+    return connection.scalar(select(func.count()).select_from(blanked_texts)) or 0
 
 
 def _digest(text: str) -> str:

@@ -144,7 +144,9 @@ def _is_where(claim_id: ColumnElement[Any], state: ColumnElement[bool]) -> Colum
 
 
 def search_terms(query: QueueQuery) -> list[str]:
-    return [phrase or word for phrase, word in _TERM.findall(query.search[:_LONGEST_SEARCH])]
+    return [
+        phrase or word for phrase, word in _TERM.findall(query.search[:_LONGEST_SEARCH].replace("\0", ""))
+    ]
 
 
 def folded(term: str) -> str:

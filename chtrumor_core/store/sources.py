@@ -1,9 +1,10 @@
 """Keeps `sources` in step with memberships and threads."""
 
+from collections import Counter
 from collections.abc import Iterable
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Select, delete, exists, func, insert, select
+from sqlalchemy import ColumnElement, Connection, Select, delete, exists, func, insert, select, true
 
 from chtrumor_core.store import tallies
 from chtrumor_core.store.source_tables import sources
@@ -40,7 +41,28 @@ def refresh(connection: Connection, post_ids: Iterable[str]) -> None:
             _insert(connection, posts.c.thread_id.in_(ids))
 
 
-def implied(*conditions: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:
+def are_in_step(connection: Connection) -> bool:
+    """They fall behind if a release from before these tables writes to the database. It takes a scan."""
+    return tallies.every(connection) == _counted_afresh(connection)
+
+
+def refill(connection: Connection) -> None:
+    connection.execute(delete(sources))
+    _insert(connection)
+    changes = _counted_afresh(connection)
+    changes.subtract(tallies.every(connection))
+    tallies.add(connection, changes)
+
+
+def _counted_afresh(connection: Connection) -> Counter[tallies.Key]:
+    found = tallies.count(connection, true())
+    members = select(memberships.c.stream_id, func.count()).group_by(memberships.c.stream_id)
+    for stream_id, total in connection.execute(members):
+        found[stream_id, tallies.Kind.POSTS, ""] = total
+    return found
+
+
+def _implied(*conditions: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:
     """The rows for the members that meet the conditions, which are on `memberships` and `posts`."""
     groups = unindexed(memberships.c.stream_id).label("stream_id"), unindexed(posts.c.thread_id).label("id")
     members = select(func.min(memberships.c.position).label("position"), *groups)
@@ -50,4 +72,4 @@ def implied(*conditions: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:
 
 
 def _insert(connection: Connection, *conditions: ColumnElement[bool]) -> None:
-    connection.execute(insert(sources).from_select(list(sources.c), implied(*conditions)))
+    connection.execute(insert(sources).from_select(list(sources.c), _implied(*conditions)))

@@ -40,7 +40,10 @@ def _words(row: str) -> str:
     return f"replace(lower({parts}), '’', '''')"
 
 
-_FORGET = f"INSERT INTO {NAME} ({NAME}, rowid, words) VALUES ('delete', old.number, {_words('old.')});"
+_FORGET = (
+    f"INSERT INTO {NAME} ({NAME}, rowid, words) "
+    f"SELECT 'delete', old.number, {_words('old.')} WHERE old.number <= {_UP_TO};"
+)
 _SQLITE_PARTS = (
     f"CREATE VIRTUAL TABLE {NAME} USING fts5"
     "(words, content='', detail=none, columnsize=0, tokenize='trigram case_sensitive 1')",
@@ -50,7 +53,7 @@ _SQLITE_PARTS = (
     f"WHEN old.number <= {_UP_TO} BEGIN {_FORGET} "
     f"INSERT INTO {NAME} (rowid, words) VALUES (new.number, {_words('new.')}); END",
     # SQLite gives the highest number out again once its post is gone.
-    f"CREATE TRIGGER {NAME}_delete AFTER DELETE ON posts WHEN old.number <= {_UP_TO} BEGIN {_FORGET} "
+    f"CREATE TRIGGER {NAME}_delete AFTER DELETE ON posts BEGIN {_FORGET} "
     f"UPDATE {_progress.name} SET up_to = min(up_to, (SELECT coalesce(max(number), 0) FROM posts)); END",
 )
 SQLITE_REMOVAL = (
@@ -94,12 +97,12 @@ def build_on_postgresql(engine: Engine) -> None:
     with engine.connect().execution_options(isolation_level="AUTOCOMMIT") as connection:
         try:
             connection.exec_driver_sql("CREATE EXTENSION IF NOT EXISTS pg_trgm")
+            connection.exec_driver_sql(f"DROP INDEX CONCURRENTLY IF EXISTS {NAME}")  # one left half built
+            connection.exec_driver_sql(
+                f"CREATE INDEX CONCURRENTLY {NAME} ON posts USING gin (({_words('')}) gin_trgm_ops)"
+            )
         except DBAPIError as error:
-            raise UnavailableError(error, "the database's owner to run CREATE EXTENSION pg_trgm") from error
-        connection.exec_driver_sql(f"DROP INDEX CONCURRENTLY IF EXISTS {NAME}")  # one left half built
-        connection.exec_driver_sql(
-            f"CREATE INDEX CONCURRENTLY {NAME} ON posts USING gin (({_words('')}) gin_trgm_ops)"
-        )
+            raise UnavailableError(error, "the extension pg_trgm, and a restart of chtrumor") from error
 
 
 def remove(connection: Connection) -> None:

@@ -149,3 +149,18 @@ def test_annotators_are_dealt_the_same_from_a_pool_that_keeps_ahead(store, query
             annotate(store, post_id, question, ANSWERS[question][0], "ben")
         answered += batch
     assert len(answered) == len(set(answered)) == (60 if question is Question.CHECK_WORTHY else 27)
+
+
+def test_what_others_chose_to_label_stays_out_of_the_random_queue(store, monkeypatch):
+    stream = add(store, "large", [post(n) for n in range(200)])
+    as_large(monkeypatch)
+    monkeypatch.setattr(annotation_queues, "_POOL_STEP", 20)
+    asked = Assignment(stream=stream, question=Question.CHECK_WORTHY, queue=PickedBy.RANDOM, annotator="ben")
+    models = ModelIds(RANKER, READER)
+    before = next_batch(store, asked, models, 40)
+    for number in range(19):
+        annotate(store, tweet_id(number), Question.CHECK_WORTHY, "yes", "ann")
+    after = next_batch(store, asked, models, 40)
+    assert [one.post.id for one in after.items] == [one.post.id for one in before.items]
+    assert (after.beyond, after.is_complete) == (0, False)
+    assert next_batch(store, replace(asked, queue=PickedBy.TOP), models, 40).waiting == 200

@@ -65,6 +65,17 @@ def test_it_follows_completed_blanked_and_deleted_posts(store, index):
     assert_sound(store)
 
 
+def test_numbers_that_sqlite_gives_out_again_are_indexed_again(store, index):
+    gone = add(store, "gone", [post(n) for n in range(5)])
+    index()
+    add(store, "gone", [post(5)])  # deleted last, and never indexed
+    streams.delete_stream(store, gone)
+    stream = add(store, "new", [post(n, text="Lemons") for n in range(10, 18)])
+    assert found(store, "lemons\0") == set(range(10, 18))
+    streams.delete_stream(store, stream)
+    assert_sound(store)
+
+
 def test_a_backup_leaves_it_out_and_restores_over_it(store, index, chtrumor, tmp_path):
     add(store, "tips", [post(1, text="Garlic")])
     index()

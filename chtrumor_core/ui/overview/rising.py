@@ -5,7 +5,7 @@ from pathlib import Path
 import streamlit as st
 
 from chtrumor_core.desk import triage
-from chtrumor_core.desk.overview import RISING_FROM, rising
+from chtrumor_core.desk.overview import RISING_FROM, blanked_count, rising
 from chtrumor_core.phrasing import counted, day
 from chtrumor_core.spread import WINDOWS, Period
 from chtrumor_core.store import Store
@@ -33,7 +33,12 @@ def rising_panel(store: Store, stream: Stream, model_id: str) -> None:
     view = QueueView(stream, sort=Sort.GROWTH, filters=("worthy",) * check_worthy)
     heading.page_link(QUEUE, label="All claims, by growth", query_params=view.parameters())
     found = remembered(
-        store, rising, stream, model_id, follows=triage.latest_event(store), check_worthy=check_worthy
+        store,
+        rising,
+        stream,
+        model_id,
+        follows=(triage.latest_event(store), blanked_count(store)),
+        check_worthy=check_worthy,
     )
     if found.period is None:
         show_note("No source post has a time, so nothing can be seen to rise.")
