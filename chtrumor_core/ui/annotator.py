@@ -36,12 +36,10 @@ def name_field() -> None:
             on_change=rename,
             max_chars=MAX_NAME_LENGTH,
         )
-        if _CHOSEN in st.session_state:
-            # Percent-encoding leaves nothing that could end the string or the script.
-            cookie = (
-                f"{_COOKIE}={quote(annotator(), safe='')}; max-age={_YEAR_SECONDS}; path=/; samesite=strict"
-            )
-            st.html(f'<script>document.cookie = "{cookie}"</script>', unsafe_allow_javascript=True)
+    if _CHOSEN in st.session_state:  # outside the menu, which may have closed by now
+        # Percent-encoding leaves nothing that could end the string or the script.
+        cookie = f"{_COOKIE}={quote(annotator(), safe='')}; max-age={_YEAR_SECONDS}; path=/; samesite=strict"
+        st.html(f'<script>document.cookie = "{cookie}"</script>', unsafe_allow_javascript=True)
 
 
 def _login_name() -> str:

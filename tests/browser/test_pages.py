@@ -75,6 +75,22 @@ def test_the_place_in_the_queue_survives_a_visit_to_a_thread(page, serve):
     expect(page.get_by_text("You: not check-worthy")).to_have_count(0)
 
 
+def test_tab_goes_through_an_open_menu(page, serve):
+    import_sample(Store.open())
+    page.goto(f"{serve().url}/annotate")
+    expect(page.locator(".deck .count")).to_contain_text("to go")
+    button = page.get_by_test_id("stPopoverButton")
+    button.press("Enter")
+    field = page.get_by_label("Your labels are saved under")
+    expect(field).to_be_visible()
+    page.keyboard.press("Tab")
+    expect(field).to_be_focused()
+    field.fill("ann")
+    page.keyboard.press("Tab")
+    expect(field).to_be_hidden()
+    expect(page.get_by_text("Saving as ann")).to_be_visible()
+
+
 def test_text_is_shown_as_typed_and_fetches_nothing(page, serve, tmp_path):
     with (tmp_path / "markup.csv").open("w", newline="") as out:
         rows = [(n, text, "<b>me</b>", 0 if n else "") for n, text in enumerate(MARKUP)]

@@ -10,7 +10,7 @@ from chtrumor_core.desk.time_bins import BinSize
 from chtrumor_core.phrasing import counted
 from chtrumor_core.store import Store
 from chtrumor_core.store.streams import Stream
-from chtrumor_core.ui.charts import show_chart
+from chtrumor_core.ui.charts import DAY_FIRST, show_chart
 from chtrumor_core.ui.frame import errors_shown
 from chtrumor_core.ui.markup import show_note
 from chtrumor_core.ui.palette import ACCENT, NEUTRAL, faded, text_colour
@@ -75,7 +75,13 @@ def volume_chart(found: Volume, size: BinSize) -> go.Figure:
         legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"color": text_colour()}},
     )
     font = {"color": text_colour()}
-    figure.update_xaxes(type="date", fixedrange=True, tickfont=font, hoverformat=_hover_format(size))
+    figure.update_xaxes(
+        type="date",
+        fixedrange=True,
+        tickfont=font,
+        hoverformat=_hover_format(size),
+        tickformatstops=DAY_FIRST,
+    )
     if len(starts) < _FEWEST_SLOTS:  # or one bar would fill the page
         figure.update_xaxes(range=_widened(starts, size.step))
     tallest = max(one.posts for one in found.bins)

@@ -12,7 +12,7 @@ from chtrumor_core.metrics.wording import weight
 from chtrumor_core.phrasing import counted
 from chtrumor_core.posts import Post, Question, Stance, Thread
 from chtrumor_core.predictions import ThreadReading
-from chtrumor_core.ui.charts import show_chart
+from chtrumor_core.ui.charts import DAY_FIRST, show_chart
 from chtrumor_core.ui.frame import errors_shown
 from chtrumor_core.ui.markup import for_plotly, show_note
 from chtrumor_core.ui.palette import NEUTRAL, STANCE_COLOURS, STANCE_SYMBOLS
@@ -24,11 +24,6 @@ Stances = Mapping[str, Stance]  # by post id, where known
 _HOVER = "%{customdata}<extra></extra>"
 _CROWDED_FROM = 150
 _BY_TIME, _BY_ORDER = "By time", "By reply order"
-_DAY_FIRST = (  # by the milliseconds between ticks
-    {"dtickrange": [None, 59_999], "value": "%H:%M:%S\n%-d %b %Y"},
-    {"dtickrange": [60_000, 86_399_999], "value": "%H:%M\n%-d %b %Y"},
-    {"dtickrange": [86_400_000, None], "value": "%-d %b\n%Y"},
-)
 _WHOSE = "A reply's stance is its label where it has one, and otherwise the model's."
 
 
@@ -158,7 +153,7 @@ def stance_timeline(replies: Sequence[Post], stances: Stances, by_time: bool) ->
     figure.update_layout(legend_itemsizing="constant")
     figure.update_xaxes(title_text="Time (UTC)" if by_time else "Reply number", fixedrange=False)
     if by_time:
-        figure.update_xaxes(tickformatstops=_DAY_FIRST)
+        figure.update_xaxes(tickformatstops=DAY_FIRST)
     if not by_time and len(replies) < 10:
         figure.update_xaxes(dtick=1)
     return figure.update_yaxes(title_text="Replies so far", dtick=1 if highest < 8 else None)

@@ -23,13 +23,13 @@ def source_panel(opened: OpenThread) -> None:
         show_note("This is itself a reply. It stands in for the source, which has not been imported.")
 
     label = opened.label(post, Question.CHECK_WORTHY)
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="source-worth"):
         show_chips([*score_line(scored), *label_chips(post, label)])
         suggestion = score_suggestion(scored, opened.ranker.id)
         label_control(opened.store, post.id, Question.CHECK_WORTHY, label, suggestion, PickedBy.THREAD)
     if thread.replies:
         label, read = opened.label(post, Question.STANCE), opened.readings.get(post.id)
-        with st.container(horizontal=True, vertical_alignment="center"):
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="source-stance"):
             show_chips([quiet("Stance"), stance_chip(read) if read else "", *label_chips(post, label)])
             suggestion = Suggestion(read.likeliest_stance, opened.model.id) if read else None
             label_control(opened.store, post.id, Question.STANCE, label, suggestion, PickedBy.THREAD)
