@@ -36,8 +36,9 @@ with page("Claim") as store:
         with st.container(border=True, key="panel-checked"):
             st.subheader("Already checked?")
             already_checked_panel(store, claim.id)
-        with st.container(border=True, key="panel-repeats"):
-            st.subheader("Repeats")
-            repeats_panel(store, claim.id, view)
     with desk:
         desk_panel(store, claim.id)
+    # Last, since a large workspace's vectors take seconds to read the first time.
+    with evidence, st.container(border=True, key="panel-repeats"):
+        st.subheader("Repeats")
+        repeats_panel(store, claim.id, view)

@@ -14,6 +14,7 @@ from chtrumor_core.posts import Question
 from chtrumor_core.store import Store, annotations
 from chtrumor_core.store.annotation_items import candidates
 from chtrumor_core.store.streams import Stream
+from chtrumor_core.store.threads import source_ids
 
 
 class RaterKind(StrEnum):
@@ -68,7 +69,11 @@ def measure_agreement(
             said = [one for one in said if one.blind or not one.value or one.origin is Origin.FILE]
         labels = {post_id: label for post_id, label in Labels(said).on(question) if label.votes}
         asked = [
-            one for one in candidates(connection, stream.id, question, models.ranker) if one.id in labels
+            one
+            for one in candidates(
+                connection, stream.id, question, models.ranker, source_ids(connection, labels)
+            )
+            if one.id in labels
         ]
         guessed = guesses(connection, asked, question, models)
 

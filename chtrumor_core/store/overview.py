@@ -9,6 +9,9 @@ from sqlalchemy import ColumnElement, Connection, and_, case, func, literal, sel
 from chtrumor_core.posts import CHECK_WORTHY_FROM
 from chtrumor_core.store.claim_tables import claim_posts
 from chtrumor_core.store.predictions import scored_by
+from chtrumor_core.store.queue import WHOLE_UP_TO
+from chtrumor_core.store.source_tables import sources
+from chtrumor_core.store.sources import source_count
 from chtrumor_core.store.streams import thread_ids
 from chtrumor_core.store.tables import memberships, posts, scores
 from chtrumor_core.store.triage_tables import triage_states
@@ -62,6 +65,15 @@ def time_range(
     time = posts.c.created_at
     times = select(time).select_from(_MEMBERS).where(memberships.c.stream_id == stream_id)
     times = times.where(time.between(*within) if within else time.is_not(None))
+    if not skip:
+        first, last = connection.execute(times.with_only_columns(func.min(time), func.max(time))).one()
+        return first, last
+    if source_count(connection, stream_id) > WHOLE_UP_TO:  # sources are in an index by time, and will do
+        timed = select(sources.c.created_at).where(
+            sources.c.stream_id == stream_id, sources.c.created_at.is_not(None)
+        )
+        if connection.scalar(timed.offset(2 * skip).limit(1)):
+            times, time = timed, sources.c.created_at
     first, last = (
         connection.execute(times.order_by(order).offset(skip).limit(1)).scalar_one()
         for order in (time.asc(), time.desc())
