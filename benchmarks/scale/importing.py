@@ -10,13 +10,14 @@ from typing import NamedTuple
 
 from benchmarks.scale.workspaces import STREAM
 
-# Loading the libraries is not timed. The peak is that of the whole process.
+# Loading the libraries is not timed. The peak is that of the whole process, as Linux reports it.
 _MEASURE = """
-import resource, sys, time
+import re, sys, time
 {ready}
 started = time.perf_counter()
 {work}
-print(time.perf_counter() - started, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+took, status = time.perf_counter() - started, open("/proc/self/status").read()
+print(took, int(re.search("VmHWM:(.*)kB", status)[1]) / 1024)
 """
 _OURS = _MEASURE.format(
     ready="from chtrumor_core.desk.importing import Path, Store, import_files; store = Store.open()",

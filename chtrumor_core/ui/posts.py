@@ -1,16 +1,13 @@
 """A post as HTML, the same wherever it is shown."""
 
-import re
 from collections.abc import Sequence
 
-from chtrumor_core.phrasing import counted
+from chtrumor_core.phrasing import LEADING_HANDLES, counted
 from chtrumor_core.posts import Post
 from chtrumor_core.predictions import Phrase
 from chtrumor_core.ui.markup import chip, escape, link, quiet, with_links
 from chtrumor_core.ui.palette import CAUTION
 from chtrumor_core.ui.times import minute
-
-LEADING_HANDLES = re.compile(r"^(?:\.?@\w+\s+)+")
 
 
 def post_body(post: Post, phrases: Sequence[Phrase] = (), *, dim_handles: bool = False) -> str:

@@ -8,7 +8,7 @@ from plotly.subplots import make_subplots
 
 from chtrumor_core.posts import Thread, Veracity
 from chtrumor_core.predictions import ThreadReading
-from chtrumor_core.studies import Outcome, ThreadStudy
+from chtrumor_core.studies import Outcome, ThreadStudy, effect_points
 from chtrumor_core.ui.charts import show_chart
 from chtrumor_core.ui.markup import show_message, show_note
 from chtrumor_core.ui.palette import ACCENT, AGAINST, NEUTRAL, TOWARDS, text_colour
@@ -29,9 +29,9 @@ class Effect:
 
 def effects_of(thread: Thread, reading: ThreadReading, study: ThreadStudy) -> list[Effect]:
     """Most attention first."""
-    posts, leading = numbered_posts(thread, reading), reading.likeliest_veracity
+    posts = numbered_posts(thread, reading)
     return [
-        Effect(posts[post_id], outcome, 100 * (reading.veracity[leading] - outcome.veracity[leading]))
+        Effect(posts[post_id], outcome, effect_points(reading, outcome))
         for post_id, outcome in study.without.items()
     ]
 

@@ -4,12 +4,12 @@ import textwrap
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from chtrumor_core.phrasing import LEADING_HANDLES
 from chtrumor_core.posts import Post, Thread
 from chtrumor_core.predictions import PostReading, ThreadReading
 from chtrumor_core.studies import Outcome
 from chtrumor_core.ui.markup import for_plotly
 from chtrumor_core.ui.palette import STANCE_WORDS
-from chtrumor_core.ui.posts import LEADING_HANDLES
 
 _HOVER_CHARACTERS = 60
 

@@ -56,7 +56,7 @@ def status_line(store: Store, stream: Stream, model: ModelFolder, held: HeldList
         held.filling = False
 
     report, basis = _headline(store, id(store), stream, model.id).now()
-    ranked_by = quiet(f"Ranked by {model.name} ({model.encoder_name} + CNN)")
+    ranked_by = quiet(f"Ranked by “{model.name}” ({model.encoder_name} + CNN)")
     with st.container(horizontal=True, vertical_alignment="center", key="status-line"):
         show_chips(
             [

@@ -12,6 +12,7 @@ from chtrumor_core.ui.frame import QUEUE, errors_shown
 from chtrumor_core.ui.markup import show_message, show_note, show_table
 from chtrumor_core.ui.progress import show_work
 from chtrumor_core.ui.queue.held import forget_held_list
+from chtrumor_core.ui.times import minute
 
 _WATCHED, _OPENED, _FINISHED = "watched-job", "opened-job", "finished-job"
 _JOBS_LISTED = 30
@@ -82,5 +83,5 @@ def import_history(store: Store) -> None:
         show_note("Uploads and downloads are listed here, each with what was added and what was rejected.")
     for job in jobs:
         with st.container(gap="xsmall"):
-            show_note(f"{job.title} · {job.created_at:%d %b %Y, %H:%M} UTC")
+            show_note(f"{job.title} · {minute(job.created_at)} UTC")
             show_outcome(job)

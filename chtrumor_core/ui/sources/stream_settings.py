@@ -10,6 +10,8 @@ from chtrumor_core.store.streams import Stream
 from chtrumor_core.ui.frame import errors_shown
 from chtrumor_core.ui.markup import show_message
 
+_SLOW_TO_DELETE = 200_000
+
 
 @st.dialog("Rename the stream")
 @errors_shown()
@@ -49,6 +51,8 @@ def delete_dialog(store: Store, stream: Stream) -> None:
     if effects.cases:
         keeping = counted(effects.cases, "case study", "case studies")
         show_message("warning", f"Its posts in {keeping} stay, until you delete those under Case studies.")
+    if effects.posts > _SLOW_TO_DELETE:
+        show_message("warning", "Deleting this many takes minutes, in which nobody else can save anything.")
     if feeding := [one for one, _ in all_collectors(store) if one.stream_id == stream.id]:
         show_message("warning", f"This also removes {counted(len(feeding), 'collector')} set up to fill it.")
     with st.container(horizontal=True):

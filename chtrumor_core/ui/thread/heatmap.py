@@ -7,7 +7,7 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from chtrumor_core.metrics.wording import weight
-from chtrumor_core.phrasing import counted
+from chtrumor_core.phrasing import LEADING_HANDLES, counted
 from chtrumor_core.posts import Post, Stance, Thread
 from chtrumor_core.predictions import PostReading, ThreadReading
 from chtrumor_core.studies import ThreadStudy
@@ -15,7 +15,6 @@ from chtrumor_core.ui.charts import show_chart
 from chtrumor_core.ui.labelling import key_of
 from chtrumor_core.ui.markup import escape, for_plotly, quiet, show_note
 from chtrumor_core.ui.palette import ACCENT, STANCE_COLOURS, TOWARDS, colour_scale, signed_scale
-from chtrumor_core.ui.posts import LEADING_HANDLES
 from chtrumor_core.ui.probe.effects import effects_of
 from chtrumor_core.ui.probe.labels import signed
 from chtrumor_core.ui.thread.plots import blank_figure, font, full_tint, post_hover

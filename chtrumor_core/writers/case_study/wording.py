@@ -11,6 +11,12 @@ from chtrumor_core.studies import Outcome, effect_points
 from chtrumor_core.writers.case_study.rows import Row
 from chtrumor_core.writers.case_study.timeline import Stretch
 
+_STANCE_NOUNS = {
+    Stance.SUPPORT: ("in support", "in support"),
+    Stance.DENY: ("denial", "denials"),
+    Stance.QUERY: ("question", "questions"),
+    Stance.COMMENT: ("comment", "comments"),
+}
 STANCES = {
     Stance.SUPPORT: "✓ supports",
     Stance.DENY: "✕ denies",
@@ -64,10 +70,7 @@ def when(post: Post, source: Post, *, exact: bool) -> str:
 
 def stance_counts(reading: ThreadReading) -> str:
     stances = [reply.likeliest_stance for reply in reading.posts[1:]]
-    counts = (
-        f"{stances.count(stance):,} {'question' if stance is Stance.QUERY else stance}" for stance in Stance
-    )
-    return ", ".join(counts)
+    return ", ".join(counted(stances.count(stance), *nouns) for stance, nouns in _STANCE_NOUNS.items())
 
 
 def history(stretches: Sequence[Stretch]) -> str:
