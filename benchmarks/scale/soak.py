@@ -24,7 +24,8 @@ _FAULTS = "[data-testid=stException], [data-testid=stAlertContentError]"
 def run(home: Path, minutes: int) -> None:
     with opened(home) as store:
         name = f"{_REPLAY} {int(time.time())}"
-        add_collector(store, Plan(SourceKind.REPLAY, STREAM, name, cap=100_000, per_minute=120), "benchmark")
+        plan = Plan(source=SourceKind.REPLAY, query=STREAM, stream=name, cap=100_000, per_minute=120)
+        add_collector(store, plan, "benchmark")
     with serving(home) as dashboard, ThreadPoolExecutor(BROWSERS) as people:
         until = time.monotonic() + 60 * minutes
         urls = (f"{dashboard.url}/?stream={name if n % 3 == 2 else STREAM}" for n in range(BROWSERS))
