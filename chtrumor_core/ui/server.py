@@ -9,7 +9,7 @@ from streamlit.web import cli
 from chtrumor_core.paths import APP_ROOT
 from chtrumor_core.ui.door import Door
 from chtrumor_core.ui.login import PROXY_USER, use_door
-from chtrumor_core.ui.stale_fragments import drop_stale_fragment_runs
+from chtrumor_core.ui.turn_taking import make_fragments_take_turns
 
 
 def run_server(host: str, port: int, door: Door, *, open_browser: bool) -> None:
@@ -29,5 +29,5 @@ def run_server(host: str, port: int, door: Door, *, open_browser: bool) -> None:
         flags.append(f"--server.trustedUserHeaders={json.dumps({door.user_header: PROXY_USER})}")
     flags += [f"--server.allowedHosts={name}" for name in (["*"] if door.behind_proxy else names)]
     print(f"chtrumor is starting at {url} (Ctrl+C stops it)", flush=True)
-    drop_stale_fragment_runs()
+    make_fragments_take_turns()
     cli.main(["run", str(APP_ROOT / "app.py"), *flags], prog_name="streamlit")

@@ -1,4 +1,4 @@
-"""Works around a race in Streamlit 1.69 that turns the whole page white.
+"""Guards against one race that turns the page white, on a Streamlit that `turn_taking` doesn't fit.
 
 A polling fragment's request can wait behind the run that switches to another page. It still names the old
 page, so starting it makes the browser clear the new one, and the next update has nowhere to go. Streamlit
