@@ -2,7 +2,6 @@
 
 from array import array
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -84,14 +83,13 @@ def _walked(
 ) -> tuple[list[int], bool]:
     """The listing's keys and those that follow, and whether that is all of them."""
     keys, regrouped = dict.fromkeys(listed.keys), set()
-    with closing(queue_order.walk(connection, listed.query, listed.period, candidates)) as walk:
-        for key, own_key in walk:
-            if own_key in keys:  # it may have got its claim since it was listed
-                regrouped.add(key)
-            elif key not in keys and key not in regrouped:
-                if len(keys) >= length:
-                    return list(keys), False
-                keys[key] = None
+    for key, own_key in queue_order.walk(connection, listed.query, listed.period, candidates, length):
+        if own_key in keys:  # it may have got its claim since it was listed
+            regrouped.add(key)
+        elif key not in keys and key not in regrouped:
+            if len(keys) >= length:
+                return list(keys), False
+            keys[key] = None
     return list(keys), True
 
 

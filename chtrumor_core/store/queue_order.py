@@ -1,6 +1,6 @@
 """The order of a stream's cards: worked out for all of them at once, or walked from the top."""
 
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, Select, Subquery, and_, case, func, null, select
@@ -9,7 +9,7 @@ from chtrumor_core.spread import Period
 from chtrumor_core.store.claim_tables import claim_posts
 from chtrumor_core.store.queue_query import QueueQuery, Sort, claim_filter, held, post_filter
 from chtrumor_core.store.source_tables import sources
-from chtrumor_core.store.statements import unindexed
+from chtrumor_core.store.statements import in_bulk, unindexed
 from chtrumor_core.store.tables import posts, scores, threads
 
 REPLIES = func.coalesce(threads.c.replies, 0)
@@ -20,7 +20,6 @@ SCORED_SOURCES = (
     .outerjoin(claim_posts, claim_posts.c.post_id == sources.c.post_id)
 )
 
-_ROWS_AT_ONCE = 200
 Rows = Select[*tuple[Any, ...]]
 
 
@@ -36,7 +35,7 @@ def all_by_rank(
     """Every card's key, its score if it is listed, and the measure to sort it by."""
     cards = _cards(query, period, sources.c.stream_id == query.stream_id)
     ranked = select(cards.c.key, case((_is_listed(query, cards), cards.c.score)), cards.c.measure)
-    return [tuple(row) for row in connection.execute(ranked.order_by(cards.c.best.desc(), cards.c.position))]
+    return [tuple(row) for row in in_bulk(connection, ranked.order_by(cards.c.best.desc(), cards.c.position))]
 
 
 def heaviest_posts(
@@ -50,15 +49,24 @@ def heaviest_posts(
 
 
 def walk(
-    connection: Connection, query: QueueQuery, period: Period | None, candidates: Sequence[str] | None
-) -> Generator[tuple[int, int], None, None]:
+    connection: Connection,
+    query: QueueQuery,
+    period: Period | None,
+    candidates: Sequence[str] | None,
+    cards_wanted: int,
+) -> Iterator[tuple[int, int]]:
     """Listed cards' keys in order, read as they are asked for. A key comes again for each further post.
 
     With each comes the key that the post would have on a card of its own.
     """
     for rows in _stretches(query, period, candidates):
-        with connection.execute(rows.execution_options(yield_per=_ROWS_AT_ONCE)) as found:
+        start, count = 0, cards_wanted * 3 // 2 + 1  # some will be repeats
+        while True:
+            found = in_bulk(connection, rows.offset(start).limit(count))
             yield from ((key, own_key) for key, own_key in found)
+            if len(found) < count:
+                break
+            start, count = start + count, 3 * count
 
 
 def _stretches(query: QueueQuery, period: Period | None, candidates: Sequence[str] | None) -> list[Rows]:

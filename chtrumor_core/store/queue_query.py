@@ -13,7 +13,7 @@ from chtrumor_core.predictions import CLAIM_FROM, HARMFUL_FROM
 from chtrumor_core.store.annotations import has_answer
 from chtrumor_core.store.fact_checks import already_checked
 from chtrumor_core.store.source_tables import sources
-from chtrumor_core.store.statements import unindexed
+from chtrumor_core.store.statements import lowered_for_like, unindexed
 from chtrumor_core.store.tables import posts, scores, threads
 from chtrumor_core.store.triage_tables import triage_states
 from chtrumor_core.triage import Status
@@ -157,9 +157,10 @@ def folded(term: str) -> str:
 def mentions(said: Any, word: str) -> ColumnElement[bool]:
     """`said` is `posts`, or an alias of it."""
     lowered = folded(word)
-    texts = (func.replace(func.lower(text), "’", "'") for text in (said.c.text, said.c.quoted_text))
+    *texts, author = (lowered_for_like(said.c[name], lowered) for name in ("text", "quoted_text", "author"))
+    name = lowered.removeprefix("@")
     return or_(
-        *(text.contains(lowered, autoescape=True) for text in texts),
-        func.lower(said.c.author) == lowered.removeprefix("@"),
+        *(func.replace(text, "’", "'").contains(lowered, autoescape=True) for text in texts),
+        and_(func.length(author) == len(name), author.startswith(name, autoescape=True)),
         said.c.id == word,
     )

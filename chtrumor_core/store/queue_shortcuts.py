@@ -9,6 +9,7 @@ from chtrumor_core.store.claim_tables import claim_posts
 from chtrumor_core.store.queue_query import NOBODY, QueueQuery, claim_filter, folded, mentions, search_terms
 from chtrumor_core.store.source_tables import sources
 from chtrumor_core.store.sources import is_source_in
+from chtrumor_core.store.statements import ids_in_bulk
 from chtrumor_core.store.tables import posts, threads
 from chtrumor_core.triage import Status
 
@@ -19,7 +20,7 @@ FEW = 10_000
 def few_candidates(connection: Connection, query: QueueQuery) -> list[str] | None:
     """Ids that include every source that passes. None if no one filter leaves few."""
     for passing in _by_each_filter(query):
-        if len(found := list(connection.scalars(passing.limit(FEW)))) < FEW:
+        if len(found := ids_in_bulk(connection, passing.limit(FEW))) < FEW:
             return found
     if terms := search_terms(query):
         says_them = and_(*(mentions(posts, term) for term in terms))

@@ -1,10 +1,11 @@
 """Small pieces of SQL that several queries share."""
 
+import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any
 
-from sqlalchemy import Column, ColumnElement, Connection, Table
+from sqlalchemy import Column, ColumnElement, Connection, Select, Table, func, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
@@ -17,6 +18,22 @@ _IDS_PER_STATEMENT = 5000
 def in_chunks(ids: Iterable[str]) -> Iterator[list[str]]:
     listed = list(ids)
     return (listed[at : at + _IDS_PER_STATEMENT] for at in range(0, len(listed), _IDS_PER_STATEMENT))
+
+
+def in_bulk(connection: Connection, rows: Select[*tuple[Any, ...]]) -> Sequence[Sequence[Any]]:
+    """Many rows of numbers and texts, in order. From SQLite, times come as texts that sort as they do.
+
+    Its driver lets other threads run after every row, so beside a busy one 10,000 rows would take many
+    seconds. Here they travel as one.
+    """
+    if connection.engine.name != "sqlite":
+        return connection.execute(rows).all()
+    packed = select(func.json_group_array(func.json_array(*rows.subquery().c)))
+    return list(json.loads(connection.execute(packed).scalar_one()))
+
+
+def ids_in_bulk(connection: Connection, ids: Select[str]) -> list[str]:
+    return [one for (one,) in in_bulk(connection, ids)]
 
 
 def insert_new(connection: Connection, table: Table, rows: Sequence[Mapping[str, Any]]) -> None:
@@ -73,6 +90,20 @@ def _write_unindexed(element: _Unindexed, compiler: SQLCompiler, **options: Any)
 def unindexed(column: ColumnElement[Any]) -> ColumnElement[Any]:
     """Keeps SQLite from starting a query at this column's index. It expects ten posts in a stream."""
     return _Unindexed(column)
+
+
+class _LowerAscii(ReturnTypeFromArgs[Any]):
+    inherit_cache = True
+
+
+@compiles(_LowerAscii)
+def _write_lower_ascii(element: _LowerAscii, compiler: SQLCompiler, **options: Any) -> str:
+    return "lower" * (compiler.dialect.name != "sqlite") + f"({compiler.process(element.clauses, **options)})"
+
+
+def lowered_for_like(column: ColumnElement[str], word: str) -> ColumnElement[str]:
+    """SQLite's LIKE ignores the case of ASCII letters itself, which saves a call into Python for each row."""
+    return _LowerAscii(column) if word.isascii() else func.lower(column)
 
 
 def _insert(connection: Connection, table: Table) -> Any:

@@ -22,6 +22,7 @@ from sqlalchemy.exc import DBAPIError
 
 from chtrumor_core.errors import WorkspaceError
 from chtrumor_core.store.posts import latest_number
+from chtrumor_core.store.statements import ids_in_bulk
 from chtrumor_core.store.tables import posts
 
 NAME = "text_index"  # its tables' names start with this
@@ -122,11 +123,11 @@ def threads_saying(
         return list(connection.scalars(saying.where(holds_them)))
     up_to = _indexed_up_to(connection)
     if not up_to or (asked := _expression(connection, words)) is None:
-        return list(connection.scalars(saying))
+        return ids_in_bulk(connection, saying)
     matching = saying.join_from(_index, posts, posts.c.number == _index.c.rowid)
-    found = list(connection.scalars(matching.where(_index.c[NAME].match(asked)))) if asked else []
+    found = ids_in_bulk(connection, matching.where(_index.c[NAME].match(asked))) if asked else []
     if len(found) < limit:
-        found += connection.scalars(saying.where(posts.c.number > up_to))
+        found += ids_in_bulk(connection, saying.where(posts.c.number > up_to))
     return found[:limit]
 
 

@@ -94,3 +94,22 @@ def test_a_small_workspace_gets_none(store):
     add(store, "tips", [post(1)])
     assert not indexing.Indexer(store).step()
     assert rows(store, "SELECT name FROM sqlite_master WHERE name LIKE 'text_index%'") == []
+
+
+def test_an_author_is_found_by_the_whole_name_in_any_case(store):
+    add(store, "tips", [post(n, author=name) for n, name in enumerate(["Ann_B", "AnnxB", "Ann_Bo", "ÉVA"])])
+    assert [found(store, word) for word in ("@ann_b", "@ANN_BO", "@ann", "éva")] == [{0}, {2}, set(), {3}]
+
+
+@only_sqlite
+def test_a_plain_search_calls_no_python_and_fetches_no_row_for_each_post(store):
+    """Either would wait for every busy thread, once a post."""
+    add(store, "tips", [post(n, text="MASKS work") for n in range(50)])
+    calls = []
+    with store.reading() as connection:
+        driver = connection.connection.driver_connection
+        driver.create_function("lower", 1, lambda text: calls.append(text) or text)
+        driver.row_factory = lambda _, row: calls.append(row) or row
+        query = QueueQuery(stream_id=1, model_id=RANKER, search="masks")
+        assert len(queue_shortcuts.few_candidates(connection, query)) == 50
+    assert len(calls) < 5
