@@ -1,5 +1,6 @@
 """A real Streamlit server, and a client that sends what a slow browser would."""
 
+import shutil
 import socket
 import subprocess
 import sys
@@ -19,6 +20,8 @@ import streamlit as st
 @st.fragment
 def show(name):
     st.text(f"{name} on page {st.query_params['page']}")
+    if name == "card" and st.button("Save"):
+        st.text("saved")
 
 st.query_params["page"] = "2"
 show("poll")

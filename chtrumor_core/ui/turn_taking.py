@@ -26,19 +26,18 @@ class TurnTakingSession(AppSession):
         super().__init__(*arguments, **named)
 
     def request_rerun(self, client_state: ClientState | None) -> None:
-        if client_state is None or not client_state.fragment_id:
-            self._line.clear()
-            super().request_rerun(client_state)
-            return
         # A poll comes again anyway. So it gives way to a click, and to a later poll, which takes its place.
-        polls = [one for one in self._line if one.is_auto_rerun]
-        same = next((one for one in polls if one.fragment_id == client_state.fragment_id), None)
-        if not client_state.is_auto_rerun:
-            self._line = [*(one for one in self._line if not one.is_auto_rerun), client_state]
-        elif same is None:
-            self._line.append(client_state)
+        clicks = [one for one in self._line if not one.is_auto_rerun]
+        if client_state is None or not client_state.fragment_id:
+            self._line = []
+            for request in (*clicks, client_state):  # Streamlit folds these into one run of the page
+                super().request_rerun(request)
+            return
+        polls = {one.fragment_id: one for one in self._line if one.is_auto_rerun}
+        if client_state.is_auto_rerun:
+            self._line = [*clicks, *(polls | {client_state.fragment_id: client_state}).values()]
         else:
-            same.CopyFrom(client_state)
+            self._line = [*clicks, client_state]
         self._start_next()
 
     def flush_browser_queue(self) -> list[ForwardMsg]:
