@@ -11,6 +11,7 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
 
+from chtrumor_core.paths import APP_ROOT
 from chtrumor_core.ui.turn_taking import fits_this_streamlit
 
 APP = """
@@ -23,7 +24,9 @@ def show(name):
     if name == "card" and st.button("Save"):
         st.text("saved")
 
-st.query_params["page"] = "2"
+if st.query_params["page"] == "1":
+    st.query_params["page"] = "2"
+st.checkbox("Turn", on_change=lambda: st.query_params.update(page="3"))
 show("poll")
 show("card")
 while not pathlib.Path("go").exists():
@@ -37,7 +40,6 @@ from chtrumor_core.ui.turn_taking import make_fragments_take_turns
 make_fragments_take_turns()
 cli.main(["run", "app.py", *sys.argv[1:]])
 """
-FLAGS = ["--server.address=127.0.0.1", "--server.headless=true", "--browser.gatherUsageStats=false"]
 
 
 @pytest.fixture
@@ -46,7 +48,8 @@ def client(tmp_path):
         probe.bind(("127.0.0.1", 0))
         port = probe.getsockname()[1]
     (tmp_path / "app.py").write_text(APP)
-    command = [sys.executable, "-c", SERVER, *FLAGS, f"--server.port={port}"]
+    shutil.copytree(APP_ROOT / ".streamlit", tmp_path / ".streamlit")
+    command = [sys.executable, "-c", SERVER, "--server.headless=true", f"--server.port={port}"]
     with subprocess.Popen(command, cwd=tmp_path) as server:
         try:
             wait_for(port, server)
@@ -68,11 +71,24 @@ def ask(client, **request):
     client.send(BackMsg(rerun_script={"query_string": "page=1", **request}).SerializeToString())
 
 
-def next_text(client):
+def next_element(client, kind):
     while True:
         delta = ForwardMsg.FromString(client.recv(timeout=60)).delta
-        if text := delta.new_element.text.body:
-            return text, delta.fragment_id
+        if delta.new_element.HasField(kind):
+            return getattr(delta.new_element, kind), delta.fragment_id
+
+
+def next_text(client):
+    text, fragment = next_element(client, "text")
+    return text.body, fragment
+
+
+def finish_the_run(client, folder):
+    """Once the server has read all that was sent."""
+    client.send(BackMsg(app_heartbeat=True).SerializeToString())
+    while not ForwardMsg.FromString(client.recv(timeout=60)).HasField("heartbeat_ack"):
+        pass
+    (folder / "go").touch()
 
 
 def test_the_pinned_streamlit_has_what_turn_taking_leans_on():
@@ -86,10 +102,28 @@ def test_fragments_follow_the_run_with_its_address_and_a_click_goes_before_polls
     ask(client, fragment_id=card)
     for _ in range(3):
         ask(client, fragment_id=poll, is_auto_rerun=True)
-    client.send(BackMsg(app_heartbeat=True).SerializeToString())
-    while not ForwardMsg.FromString(client.recv(timeout=60)).HasField("heartbeat_ack"):
-        pass
-    (tmp_path / "go").touch()
+    finish_the_run(client, tmp_path)
     assert [next_text(client)[0] for _ in range(3)] == ["end", "card on page 2", "poll on page 2"]
     ask(client, fragment_id=card)
     assert next_text(client)[0] == "card on page 2"  # and not the two other polls
+
+
+def test_a_waiting_click_is_kept_when_the_whole_page_is_asked_for(client, tmp_path):
+    ask(client)
+    button, card = next_element(client, "button")
+    ask(client, fragment_id=card, widget_states={"widgets": [{"id": button.id, "trigger_value": True}]})
+    ask(client)
+    finish_the_run(client, tmp_path)
+    assert [next_text(client)[0] for _ in range(4)] == ["poll on page 2", "card on page 2", "saved", "end"]
+
+
+def test_a_poll_leaves_a_change_to_the_request_that_follows_it(client, tmp_path):
+    (tmp_path / "go").touch()
+    ask(client)
+    turn, _ = next_element(client, "checkbox")
+    (_, poll), _, _ = (next_text(client) for _ in range(3))
+    turned = {"widgets": [{"id": turn.id, "bool_value": True}]}
+    ask(client, fragment_id=poll, is_auto_rerun=True, widget_states=turned)
+    assert next_text(client)[0] == "poll on page 2"
+    ask(client, widget_states=turned)
+    assert next_text(client)[0] == "poll on page 3"

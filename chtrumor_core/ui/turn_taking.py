@@ -35,6 +35,8 @@ class TurnTakingSession(AppSession):
             return
         polls = {one.fragment_id: one for one in self._line if one.is_auto_rerun}
         if client_state.is_auto_rerun:
+            # It may have left between a click and the click's own request, which must be the one to report it.
+            client_state.ClearField("widget_states")
             self._line = [*clicks, *(polls | {client_state.fragment_id: client_state}).values()]
         else:
             self._line = [*clicks, client_state]
