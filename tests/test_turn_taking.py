@@ -18,19 +18,28 @@ APP = """
 import pathlib, time
 import streamlit as st
 
+def wait():
+    while not pathlib.Path("go").exists():
+        time.sleep(0.01)
+
 @st.fragment
 def show(name):
     st.text(f"{name} on page {st.query_params['page']}")
     if name == "card" and st.button("Save"):
+        st.session_state.saved = True
+    if name == "card" and "saved" in st.session_state:
         st.text("saved")
+    if pathlib.Path("news").exists():
+        pathlib.Path("news").unlink()
+        wait()
+        st.rerun()
 
 if st.query_params["page"] == "1":
     st.query_params["page"] = "2"
 st.checkbox("Turn", on_change=lambda: st.query_params.update(page="3"))
 show("poll")
 show("card")
-while not pathlib.Path("go").exists():
-    time.sleep(0.01)
+wait()
 st.text("end")
 """
 SERVER = """
@@ -114,7 +123,30 @@ def test_a_waiting_click_is_kept_when_the_whole_page_is_asked_for(client, tmp_pa
     ask(client, fragment_id=card, widget_states={"widgets": [{"id": button.id, "trigger_value": True}]})
     ask(client)
     finish_the_run(client, tmp_path)
-    assert [next_text(client)[0] for _ in range(4)] == ["poll on page 2", "card on page 2", "saved", "end"]
+    shown = set()
+    while "saved" not in shown:
+        shown.add(next_text(client)[0])
+    assert "card on page 1" not in shown
+
+
+def test_a_new_page_does_not_wait_for_a_slow_one(client):
+    ask(client)
+    next_element(client, "button")
+    ask(client, query_string="page=7")
+    assert next_text(client)[0] == "poll on page 7"
+
+
+def test_a_poll_that_reruns_the_page_does_not_swallow_a_link(client, tmp_path):
+    (tmp_path / "go").touch()
+    ask(client)
+    (_, poll), _, _ = (next_text(client) for _ in range(3))
+    (tmp_path / "go").rename(tmp_path / "news")
+    ask(client, fragment_id=poll, is_auto_rerun=True)
+    assert next_text(client)[0] == "poll on page 2"
+    ask(client, query_string="page=7")
+    finish_the_run(client, tmp_path)
+    while (text := next_text(client)[0]) != "card on page 7":
+        assert text in ("poll on page 2", "card on page 2", "end", "poll on page 7")
 
 
 def test_a_poll_leaves_a_change_to_the_request_that_follows_it(client, tmp_path):

@@ -21,10 +21,10 @@ def in_chunks(ids: Iterable[str]) -> Iterator[list[str]]:
 
 
 def in_bulk(connection: Connection, rows: Select[*tuple[Any, ...]]) -> Sequence[Sequence[Any]]:
-    """Many rows of numbers and texts, in order. From SQLite, times come as texts that sort as they do.
+    """Many rows of numbers and texts, in order.
 
-    Its driver lets other threads run after every row, so beside a busy one 10,000 rows would take many
-    seconds. Here they travel as one.
+    SQLite's driver lets other threads run after every row, so beside a busy one 10,000 rows would take many
+    seconds. Here they travel as one: times as texts that sort alike, and floats to 15 digits.
     """
     if connection.engine.name != "sqlite":
         return connection.execute(rows).all()

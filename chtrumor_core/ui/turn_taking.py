@@ -1,63 +1,92 @@
-"""Makes each fragment's request wait until the run before it has wholly reached the browser.
+"""Makes a browser's requests take turns.
 
-On a busy server, Streamlit 1.69 lets such a request overtake that run. The run's last messages are then
-dropped, which turns the page white. The request also carries the address as the browser last knew it, so a
-poll can undo a click that turned the page or set a filter.
+On a busy server, Streamlit 1.69 lets a fragment's request overtake the run before it. That run's last
+messages are then dropped, which turns the page white. A request also carries the address as the browser last
+knew it, so a poll that runs beside a click, or just after it, can turn the page back or clear a filter.
 """
 
 from typing import Any
 
 from streamlit.proto.ClientState_pb2 import ClientState
-from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from streamlit.runtime import websocket_session_manager
 from streamlit.runtime.app_session import AppSession
+from streamlit.runtime.scriptrunner import ScriptRunner, ScriptRunnerEvent
 
 from chtrumor_core.ui.stale_fragments import drop_stale_fragment_runs
 
-_NEEDED_FIELDS = {"_scriptrunner", "_browser_queue", "_client_state"}
-_NEEDED_METHODS = {"request_rerun", "flush_browser_queue", "_handle_scriptrunner_event_on_event_loop"}
+_NEEDED_FIELDS = {"_scriptrunner", "_client_state"}
+_NEEDED_METHODS = {
+    "request_rerun",
+    "has_fragment",
+    "_clear_queue",
+    "_handle_scriptrunner_event_on_event_loop",
+}
 
 
 class TurnTakingSession(AppSession):
-    """Streamlit calls all three hooks on its event loop, so the line needs no lock."""
+    """Streamlit calls all these hooks on its event loop, so the line needs no lock."""
 
     def __init__(self, *arguments: Any, **named: Any) -> None:
         self._line: list[ClientState] = []
+        self._is_drawing_the_page = False
         super().__init__(*arguments, **named)
 
     def request_rerun(self, client_state: ClientState | None) -> None:
-        # A poll comes again anyway. So it gives way to a click, and to a later poll, which takes its place.
-        clicks = [one for one in self._line if not one.is_auto_rerun]
-        if client_state is None or not client_state.fragment_id:
-            self._line = []
-            for request in (*clicks, client_state):  # Streamlit folds these into one run of the page
-                super().request_rerun(request)
-            return
-        polls = {one.fragment_id: one for one in self._line if one.is_auto_rerun}
-        if client_state.is_auto_rerun:
-            # It may have left between a click and the click's own request, which must be the one to report it.
-            client_state.ClearField("widget_states")
-            self._line = [*clicks, *(polls | {client_state.fragment_id: client_state}).values()]
+        if client_state is None or self._is_for_a_vanished_fragment(client_state):
+            super().request_rerun(client_state)
         else:
-            self._line = [*clicks, client_state]
+            self._line = _joined(self._line, client_state)
+            self._start_next()
+
+    def _handle_scriptrunner_event_on_event_loop(
+        self, sender: ScriptRunner | None, event: ScriptRunnerEvent, *more: Any, **named: Any
+    ) -> None:
+        if sender is self._scriptrunner and event is not ScriptRunnerEvent.ENQUEUE_FORWARD_MSG:
+            self._is_drawing_the_page = False
+        super()._handle_scriptrunner_event_on_event_loop(sender, event, *more, **named)
         self._start_next()
 
-    def flush_browser_queue(self) -> list[ForwardMsg]:
-        messages = super().flush_browser_queue()
-        self._start_next()
-        return messages
-
-    def _handle_scriptrunner_event_on_event_loop(self, *arguments: Any, **named: Any) -> None:
-        super()._handle_scriptrunner_event_on_event_loop(*arguments, **named)
-        self._start_next()
+    def _clear_queue(self, fragment_ids_this_run: list[str] | None = None) -> None:
+        """Streamlit does this once a run has begun, and has read its address."""
+        if not fragment_ids_this_run:  # a fragment still needs all that was to be sent before it
+            super()._clear_queue()
+            self._is_drawing_the_page = True
 
     def _start_next(self) -> None:
-        # Streamlit starts nothing for a fragment that has left the page meanwhile.
-        while self._line and self._scriptrunner is None and self._browser_queue.is_empty():
+        while self._line and self._may_start(self._line[0]):
             request = self._line.pop(0)
-            request.query_string = self._client_state.query_string
-            request.page_script_hash = self._client_state.page_script_hash
-            super().request_rerun(request)
+            if request.fragment_id:
+                if request.page_script_hash not in ("", self._client_state.page_script_hash):
+                    continue
+                request.query_string = self._client_state.query_string
+                if self._is_for_a_vanished_fragment(request) and not request.is_auto_rerun:
+                    request.fragment_id = ""  # what was clicked may have moved, and still be on the page
+            self._is_drawing_the_page = False
+            try:
+                super().request_rerun(request)
+            except Exception as error:  # or it would end the loop that serves everyone
+                self.handle_backmsg_exception(error)
+
+    def _may_start(self, request: ClientState) -> bool:
+        """A new page needn't wait for an old one, which may be slow."""
+        return self._scriptrunner is None or (self._is_drawing_the_page and not request.fragment_id)
+
+    def _is_for_a_vanished_fragment(self, request: ClientState) -> bool:
+        return bool(request.fragment_id) and not self.has_fragment(request.fragment_id)
+
+
+def _joined(line: list[ClientState], request: ClientState) -> list[ClientState]:
+    """A poll comes again anyway. So it gives way to a click, and to a later poll, which takes its place."""
+    clicks = [one for one in line if not one.is_auto_rerun]
+    if request.is_auto_rerun:
+        # It may have left between a click and the click's own request, which has to report the change.
+        request.ClearField("widget_states")
+        return [*clicks, *{one.fragment_id: one for one in (*line, request) if one.is_auto_rerun}.values()]
+    if clicks and request.fragment_id and clicks[-1].fragment_id == request.fragment_id:
+        states = clicks[-1].widget_states.widgets
+        if not any("trigger" in str(state.WhichOneof("value")) for state in states):
+            clicks.pop()  # every other value is sent again each time
+    return [*clicks, request]
 
 
 def fits_this_streamlit() -> bool:
