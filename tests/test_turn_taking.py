@@ -159,3 +159,13 @@ def test_a_poll_leaves_a_change_to_the_request_that_follows_it(client, tmp_path)
     assert next_text(client)[0] == "poll on page 2"
     ask(client, widget_states=turned)
     assert next_text(client)[0] == "poll on page 3"
+
+
+def test_a_button_that_is_sent_with_another_fragment_still_acts(client, tmp_path):
+    (tmp_path / "go").touch()
+    ask(client)
+    _, other = next_text(client)
+    button, _ = next_element(client, "button")
+    assert next_text(client)[0] == "end"
+    ask(client, fragment_id=other, widget_states={"widgets": [{"id": button.id, "trigger_value": True}]})
+    assert [next_text(client)[0] for _ in range(3)] == ["poll on page 2", "card on page 2", "saved"]

@@ -19,7 +19,7 @@ from chtrumor_core.ui.markup import show_message
 QUEUE, THREAD, SOURCES, MODELS = (f"pages/{name}.py" for name in ("queue", "thread", "sources", "models"))
 CLAIM = "pages/claim.py"
 CASES = "pages/cases.py"
-_MENUS = Path(__file__).with_name("menus.js").read_text(encoding="utf-8")
+_SCRIPTS = "".join(Path(__file__).with_name(name).read_text("utf-8") for name in ("menus.js", "forms.js"))
 
 
 @contextmanager
@@ -29,7 +29,7 @@ def page(title: str) -> Iterator[Store]:
     st.logo(str(ASSETS / "logo.svg"))
     st.html(Path(__file__).with_name("style.css"))
     admit()
-    st.html(f"<script>{_MENUS}</script>", unsafe_allow_javascript=True)
+    st.html(f"<script>{_SCRIPTS}</script>", unsafe_allow_javascript=True)
     with errors_shown():
         store = _store(str(home()))
         ensure_worker()

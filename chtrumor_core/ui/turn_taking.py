@@ -11,10 +11,11 @@ from streamlit.proto.ClientState_pb2 import ClientState
 from streamlit.runtime import websocket_session_manager
 from streamlit.runtime.app_session import AppSession
 from streamlit.runtime.scriptrunner import ScriptRunner, ScriptRunnerEvent
+from streamlit.runtime.state import SessionState
 
 from chtrumor_core.ui.stale_fragments import drop_stale_fragment_runs
 
-_NEEDED_FIELDS = {"_scriptrunner", "_client_state"}
+_NEEDED_FIELDS = {"_scriptrunner", "_client_state", "_session_state"}
 _NEEDED_METHODS = {
     "request_rerun",
     "has_fragment",
@@ -59,8 +60,8 @@ class TurnTakingSession(AppSession):
                 if request.page_script_hash not in ("", self._client_state.page_script_hash):
                     continue
                 request.query_string = self._client_state.query_string
-                if self._is_for_a_vanished_fragment(request) and not request.is_auto_rerun:
-                    request.fragment_id = ""  # what was clicked may have moved, and still be on the page
+                if not request.is_auto_rerun and self._reaches_past_its_fragment(request):
+                    request.fragment_id = ""
             self._is_drawing_the_page = False
             try:
                 super().request_rerun(request)
@@ -70,6 +71,13 @@ class TurnTakingSession(AppSession):
     def _may_start(self, request: ClientState) -> bool:
         """A new page needn't wait for an old one, which may be slow."""
         return self._scriptrunner is None or (self._is_drawing_the_page and not request.fragment_id)
+
+    def _reaches_past_its_fragment(self, click: ClientState) -> bool:
+        """What was clicked may have moved. And a tap that leaves a field is sent as part of that field."""
+        pressed = (state.id for state in click.widget_states.widgets if state.trigger_value)
+        buttons = filter(None, map(self._session_state.get_widget_metadata, pressed))
+        is_elsewhere = any(button.fragment_id != click.fragment_id for button in buttons)
+        return is_elsewhere or self._is_for_a_vanished_fragment(click)
 
     def _is_for_a_vanished_fragment(self, request: ClientState) -> bool:
         return bool(request.fragment_id) and not self.has_fragment(request.fragment_id)
@@ -94,6 +102,7 @@ def fits_this_streamlit() -> bool:
         getattr(websocket_session_manager, "AppSession", None) is AppSession
         and set(AppSession.__init__.__code__.co_names) >= _NEEDED_FIELDS
         and set(vars(AppSession)) >= _NEEDED_METHODS
+        and hasattr(SessionState, "get_widget_metadata")
     )
 
 

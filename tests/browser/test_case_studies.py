@@ -10,7 +10,7 @@ from chtrumor_core.writers.case_study import write_html
 from tests.browser.actions import card, open_menu, settle
 from tests.browser.test_pages import MARKUP
 from tests.cases.saved import POSTS, case_of
-from tests.workspaces import add, post, tweet_id
+from tests.workspaces import add, post, rows, tweet_id
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
@@ -49,9 +49,10 @@ def test_a_thread_is_counted_saved_presented_refreshed_exported_and_deleted(page
     page.goto(f"{url}/thread?post={tweet_id(0)}")
     page.get_by_role("button", name="Save as case study").click()
     page.get_by_label("Title", exact=True).fill("What *heron42* saw")
-    page.get_by_role("dialog").get_by_role("button", name="Save", exact=True).click()
+    page.get_by_role("dialog").get_by_role("button", name="Save", exact=True).dblclick()
     page.get_by_role("link", name="Open the case study").click()
     expect(page.locator(".case h1")).to_have_text("What *heron42* saw")
+    assert len(rows(store, "SELECT id FROM cases")) == 1
     expect(page.locator(".case polyline")).to_have_count(3)
 
     add(store, "tips", [post(7, parent=0)])

@@ -89,7 +89,7 @@ def test_a_mornings_work(page, serve, tmp_path):
     page.get_by_role("button", name="Add note").click()
     expect(page.locator(".message.error")).to_contain_text("not a web address")
     page.get_by_placeholder("Links to sources").fill("https://example.org/ministry")
-    page.get_by_role("button", name="Add note").click()
+    page.get_by_role("button", name="Add note").dblclick()
     expect(page.locator(".note")).to_contain_text("The ministry says <b>no</b> closure is planned.")
     expect(page.locator(".note a")).to_have_attribute("href", "https://example.org/ministry")
     claim_address = page.url
@@ -187,3 +187,18 @@ def test_100_keys_50_ms_apart_each_reach_their_claim_across_pages(page, serve):
     assert expected[60] != "to-check"
     dashboard.start()
     assert saved()[60] == "to-check"
+
+
+def test_the_keys_work_straight_after_choosing_a_stream(page, serve):
+    store = Store.open()
+    add(store, "tips", [post(1, text=GARLIC)])
+    add(store, "wires", [post(2, text=CLINIC)])
+    page.goto(f"{serve().url}/?stream=wires")
+    expect(card(page, CLINIC)).to_be_visible()
+    picker = page.locator(".st-key-stream-picker input")
+    picker.click()
+    page.get_by_role("option", name="tips").click()
+    expect(card(page, GARLIC)).to_be_visible()
+    expect(picker).not_to_be_focused()
+    page.keyboard.press("x")
+    expect(page.get_by_role("toolbar", name="Keys")).to_contain_text("1 selected")

@@ -13,7 +13,7 @@ from chtrumor_core.ui.markup import escape, show_message, show_note
 from chtrumor_core.ui.roles import lock
 
 _EARLIER_SHOWN = 5
-_BEING_SAVED = "case-being-saved"
+_BEING_SAVED, _SAVED = "case-being-saved", "case-saved"
 
 
 def save_case_button(store: Store, conversation: Conversation, model: ModelFolder) -> None:
@@ -24,6 +24,7 @@ def save_case_button(store: Store, conversation: Conversation, model: ModelFolde
         locked = {"disabled": True, "help": reason}
     if st.button("Save as case study", icon=":material/co_present:", key="save-case", **locked):
         st.session_state[_BEING_SAVED] = conversation, model
+        st.session_state.pop(_SAVED, None)
     # Kept in the session, or the dialog would close on the typist whenever the worker's news reruns the page.
     being_saved = st.session_state.get(_BEING_SAVED)
     if being_saved and being_saved[0].thread.id == conversation.thread.id:
@@ -55,9 +56,10 @@ def _save_dialog(store: Store, conversation: Conversation, model: ModelFolder) -
             st.html(f'<div class="small">Already saved as {", ".join(links)}.</div>')
         wording = wording_form(f"save-case-{thread.id}", "Save")
     if wording and reading:
-        case_id = save_case(store, thread, reading, model, *wording, annotator())
+        if _SAVED not in st.session_state:  # Save may be pressed again while it is at work
+            st.session_state[_SAVED] = save_case(store, thread, reading, model, *wording, annotator())
         _stop_saving()
         with body.container():
             show_message("success", "Saved. It is listed under Case studies.")
-            icon, parameters = ":material/arrow_forward:", {"case": str(case_id)}
+            icon, parameters = ":material/arrow_forward:", {"case": str(st.session_state[_SAVED])}
             st.page_link(CASES, label="Open the case study", icon=icon, query_params=parameters)

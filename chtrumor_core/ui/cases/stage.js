@@ -6,7 +6,8 @@ export default function ({ parentElement, data }) {
     stage.innerHTML = stage.shown = data.html;
     for (const link of stage.querySelectorAll("a")) link.target = "_blank";
   }
-  const present = (event) => event.target.closest(".st-key-full-screen button") && stage.requestFullscreen?.();
-  document.addEventListener("click", present);
-  return () => document.removeEventListener("click", present);
+  // This runs again on every update, and a second listener's request would be refused.
+  stage.present ??= (event) => event.target.closest(".st-key-full-screen button") && stage.requestFullscreen?.();
+  document.addEventListener("click", stage.present);
+  return () => document.removeEventListener("click", stage.present);
 }

@@ -55,7 +55,11 @@ class KeyBar {
     this.ids = [...this.items.keys()];
     this.onPage = this.ids.filter((id) => this.items.get(id).page === data.page);
     if (this.outbox.acknowledge(data) || data.failed) this.message = data.message;
-    if (state.list !== data.list) this.picked.clear();
+    if (state.list !== data.list) {
+      this.picked.clear();
+      // Or the next keys would be typed into the picker.
+      if (document.activeElement?.closest(".st-key-stream-picker")) document.activeElement.blur();
+    }
     if (!this.outbox.commands.some(({ value }) => value === TURN)) this.settleCursor(before);
     this.picked = new Set(this.onPage.filter((id) => this.picked.has(id)));
     this.drawButtons();
