@@ -5,6 +5,7 @@ messages are then dropped, which turns the page white. A request also carries th
 knew it, so a poll that runs beside a click, or just after it, can turn the page back or clear a filter.
 """
 
+import asyncio
 from typing import Any
 
 from streamlit.proto.ClientState_pb2 import ClientState
@@ -15,6 +16,8 @@ from streamlit.runtime.state import SessionState
 
 from chtrumor_core.ui.stale_fragments import drop_stale_fragment_runs
 
+# A run that is cut short goes on for a moment beside the next, so only a slow one is.
+_PATIENCE_SECONDS = 1
 _NEEDED_FIELDS = {"_scriptrunner", "_client_state", "_session_state"}
 _NEEDED_METHODS = {
     "request_rerun",
@@ -29,7 +32,8 @@ class TurnTakingSession(AppSession):
 
     def __init__(self, *arguments: Any, **named: Any) -> None:
         self._line: list[ClientState] = []
-        self._is_drawing_the_page = False
+        self._patience: asyncio.TimerHandle | None = None
+        self._is_page_slow = False
         super().__init__(*arguments, **named)
 
     def request_rerun(self, client_state: ClientState | None) -> None:
@@ -43,7 +47,7 @@ class TurnTakingSession(AppSession):
         self, sender: ScriptRunner | None, event: ScriptRunnerEvent, *more: Any, **named: Any
     ) -> None:
         if sender is self._scriptrunner and event is not ScriptRunnerEvent.ENQUEUE_FORWARD_MSG:
-            self._is_drawing_the_page = False
+            self._be_patient_again()
         super()._handle_scriptrunner_event_on_event_loop(sender, event, *more, **named)
         self._start_next()
 
@@ -51,7 +55,16 @@ class TurnTakingSession(AppSession):
         """Streamlit does this once a run has begun, and has read its address."""
         if not fragment_ids_this_run:  # a fragment still needs all that was to be sent before it
             super()._clear_queue()
-            self._is_drawing_the_page = True
+            self._patience = asyncio.get_running_loop().call_later(_PATIENCE_SECONDS, self._lose_patience)
+
+    def _lose_patience(self) -> None:
+        self._is_page_slow = True
+        self._start_next()
+
+    def _be_patient_again(self) -> None:
+        self._is_page_slow = False
+        if self._patience:
+            self._patience.cancel()
 
     def _start_next(self) -> None:
         while self._line and self._may_start(self._line[0]):
@@ -62,15 +75,14 @@ class TurnTakingSession(AppSession):
                 request.query_string = self._client_state.query_string
                 if not request.is_auto_rerun and self._reaches_past_its_fragment(request):
                     request.fragment_id = ""
-            self._is_drawing_the_page = False
+            self._be_patient_again()
             try:
                 super().request_rerun(request)
             except Exception as error:  # or it would end the loop that serves everyone
                 self.handle_backmsg_exception(error)
 
     def _may_start(self, request: ClientState) -> bool:
-        """A new page needn't wait for an old one, which may be slow."""
-        return self._scriptrunner is None or (self._is_drawing_the_page and not request.fragment_id)
+        return self._scriptrunner is None or (self._is_page_slow and not request.fragment_id)
 
     def _reaches_past_its_fragment(self, click: ClientState) -> bool:
         """What was clicked may have moved. And a tap that leaves a field is sent as part of that field."""
