@@ -18,6 +18,8 @@ from chtrumor_core.ui.queue.views import views_menu
 from chtrumor_core.ui.widgets import showing
 
 _LONGEST_SEARCH = 200
+# Left to itself, it keeps the width of its first few pages, and hides the numbers of those that come later.
+_PAGER_WIDTH = 380
 
 
 def toolbar(store: Store, streams: Sequence[Stream], view: QueueView) -> None:
@@ -55,7 +57,7 @@ def pager(view: QueueView, page: QueuePage) -> None:
         else:
             show_note(f"More than {cards}, page {page.number:,}")
         if page.pages > 1:
-            st.pagination(page.pages, default=page.number, key=key, on_change=turn)
+            st.pagination(page.pages, default=page.number, key=key, on_change=turn, width=_PAGER_WIDTH)
     if st.session_state.pop("turned", False):
         scroll = f"document.querySelector('[data-testid=stMain]').scrollTo(0, 0) // page {page.number}"
         st.html(f"<script>{scroll}</script>", unsafe_allow_javascript=True)
