@@ -5,8 +5,6 @@ from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any
 
-import torch
-
 from chtrumor_core.learning.schedule import Schedule
 from chtrumor_core.learning.weights import trained_weights
 from chtrumor_core.metrics.threads import STANCE_F1, VERDICT_ACCURACY, VERDICT_F1, ThreadReport, thread_report
@@ -28,14 +26,12 @@ from chtrumor_core.recipes.thread_data import (
     with_source_stance,
 )
 from chtrumor_core.recipes.unseen_events import UnseenEvents, try_unseen_events
-from chtrumor_core.threads.calibration import fit_temperature
 from chtrumor_core.threads.departures import departures
 from chtrumor_core.threads.memory import FrozenEncoder
 from chtrumor_core.threads.model import ThreadModel
-from chtrumor_core.threads.network import CoupledHierarchicalTransformer
 from chtrumor_core.threads.presets import PRESETS
 from chtrumor_core.threads.settings import MAX_POSTS, ThreadSettings
-from chtrumor_core.threads.training import train_thread_model
+from chtrumor_core.threads.training import calibrate, train_thread_model
 
 _SEEN_EVENTS = (
     "SemEval-2017 and RumourEval 2019 share their news events with PHEME, so no verdict is measured on them. "
@@ -79,18 +75,14 @@ class _Run:
     def train(self, schedule: Schedule, path: Path, progress: Progress) -> ModelFolder:
         frozen, unseen = self.shared(progress)
         network = train_thread_model(self.settings, schedule, self.training, progress, frozen)
-        network.veracity_temperature.fill_(unseen.temperature if unseen else self._on_dev(network, progress))
+        if unseen:
+            network.veracity_temperature.fill_(unseen.temperature)
+        elif self.settings.tasks != "stance":
+            progress("Calibrating on dev data", 0, None)
+            calibrate(network, [Thread(one.posts[:MAX_POSTS]) for one in self.dev])
         seen = SeenPosts.of(thread.source for thread in (*self.training, *self.dev))
         weights, fingerprint = trained_weights(network), network.encoder.fingerprint
         return save_model(path, ModelKind.THREAD, asdict(self.settings), fingerprint, weights, seen)
-
-    @torch.no_grad()
-    def _on_dev(self, network: CoupledHierarchicalTransformer, progress: Progress) -> float:
-        if self.settings.tasks == "stance":
-            return 1.0
-        progress("Calibrating on dev data", 0, None)
-        dev = [Thread(one.posts[:MAX_POSTS]) for one in self.dev if one.source.veracity and one.replies]
-        return fit_temperature(dev, [network.answer(network.encode(one)).veracity_logits for one in dev])
 
     def evaluate(self, folder: ModelFolder, split: str, progress: Progress) -> list[Result]:
         model = ThreadModel(folder, progress)

@@ -14,6 +14,7 @@ from chtrumor_core.learning.optimiser import Optimiser
 from chtrumor_core.learning.schedule import Schedule
 from chtrumor_core.posts import Thread
 from chtrumor_core.progress import Progress, silent
+from chtrumor_core.threads.calibration import fit_temperature
 from chtrumor_core.threads.cues import thread_cues
 from chtrumor_core.threads.memory import FrozenEncoder
 from chtrumor_core.threads.network import CoupledHierarchicalTransformer
@@ -75,3 +76,11 @@ def _endless_batches(threads: Sequence[Thread], size: int, shuffler: random.Rand
     while True:
         order = shuffler.sample(threads, len(threads))
         yield from (order[start : start + size] for start in range(0, len(order), size))
+
+
+@torch.no_grad()
+def calibrate(network: CoupledHierarchicalTransformer, dev: Sequence[Thread]) -> None:
+    """Softens the veracity probabilities to fit held-out threads. It never changes a verdict."""
+    labelled = [thread for thread in dev if thread.source.veracity and thread.replies]
+    logits = [network.answer(network.encode(thread)).veracity_logits for thread in labelled]
+    network.veracity_temperature.mul_(fit_temperature(labelled, logits))
