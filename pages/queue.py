@@ -31,7 +31,7 @@ with page("Queue") as store:
     held = held_list(store, view, model.id)
     with st.container(gap="xsmall"):
         toolbar(store, streams, view)
-        watch_imports(store)
+        watch_imports(store, view.stream.name)
         active_filters(view)
         status_line(store, view.stream, model, held)
         with st.container(key="listing"), st.spinner("Going through the stream…"):

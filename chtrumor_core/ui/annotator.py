@@ -1,6 +1,7 @@
 """Whose labels these are. Without a login, it is a name that the browser remembers."""
 
 import getpass
+import re
 from urllib.parse import quote, unquote
 
 import streamlit as st
@@ -12,6 +13,8 @@ from chtrumor_core.ui.widgets import showing
 _COOKIE = "chtrumor_annotator"
 _CHOSEN = "annotator"
 _YEAR_SECONDS = 365 * 24 * 3600
+# A label is Markdown, so only as much of a name goes into one as can't be read as that.
+_PLAIN_START = re.compile(r"(?:[^\W_]|[ '’]|-(?!-)){0,14}")
 
 
 def annotator() -> str:
@@ -27,7 +30,7 @@ def name_field() -> None:
     def rename() -> None:
         st.session_state[_CHOSEN] = " ".join(st.session_state["name-field"].split()) or annotator()
 
-    with st.popover("Your name", icon=":material/person:", type="tertiary", key="your-name"):
+    with st.popover(_label(annotator()), icon=":material/person:", type="tertiary", key="your-name"):
         showing(
             annotator(),
             st.text_input,
@@ -40,6 +43,11 @@ def name_field() -> None:
         # Percent-encoding leaves nothing that could end the string or the script.
         cookie = f"{_COOKIE}={quote(annotator(), safe='')}; max-age={_YEAR_SECONDS}; path=/; samesite=strict"
         st.html(f'<script>document.cookie = "{cookie}"</script>', unsafe_allow_javascript=True)
+
+
+def _label(name: str) -> str:
+    start = _PLAIN_START.findall(name)[0]
+    return f"Your name: {start}{'…' * (start != name)}"
 
 
 def _login_name() -> str:

@@ -25,8 +25,9 @@ def show_work(
     if current.task:
         task, done, total = current.task, current.done or 0, current.total
     unit, scale = (" MB", _MEGABYTE) if task.startswith("Downloading") else ("", 1)
-    amounts = " of ".join(f"{amount // scale:,}" for amount in (done, total) if amount is not None)
+    amounts = [amount // scale for amount in (done, total) if amount is not None]
+    progress = " of ".join(f"{amount:,}" for amount in amounts)
     with st.container(horizontal=True, vertical_alignment="center"):
         with st.container(width=160):
             st.progress(min(1.0, done / total) if total else 0.0)
-        show_note(f"{task}: {amounts}{unit}" if done or total else f"{task}…")
+        show_note(f"{task}: {progress}{unit}" if any(amounts) else f"{task}…")

@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from chtrumor_core.desk.importing import import_files, import_sample
 from chtrumor_core.store import Store
 from tests.browser.actions import card, choose, settle, upload
+from tests.workspaces import add, post
 
 MARKUP = [
     "Masks are $3 each, or $20 for ten: 50% off %{x}",
@@ -89,6 +90,12 @@ def test_tab_goes_through_an_open_menu(page, serve):
     page.keyboard.press("Tab")
     expect(field).to_be_hidden()
     expect(page.get_by_text("Saving as ann")).to_be_visible()
+    expect(button.locator("p")).to_have_text("Your name: ann")
+
+    button.press("Enter")
+    field.fill("Zoë ![x](https://example.org/x.png)")
+    page.keyboard.press("Enter")
+    expect(button.locator("p")).to_have_text("Your name: Zoë …")
 
 
 def test_text_is_shown_as_typed_and_fetches_nothing(page, serve, tmp_path):
@@ -136,6 +143,20 @@ def test_bad_files_get_a_reason_and_unclear_columns_can_be_chosen(page, serve, t
     page.get_by_role("button", name="Import and rank").click()
     expect(page.get_by_text("unclear: 1 added, 0 already there, 1 rejected")).to_be_visible()
     expect(card(page, "the clinic is open all week")).to_be_visible()
+
+
+def test_an_imports_report_stays_with_its_stream(page, serve, tmp_path):
+    add(Store.open(), "tips", [post(0)])
+    (tmp_path / "beds.csv").write_text("text\nAll the beds are taken\n")
+    page.goto(f"{serve().url}/sources")
+    upload(page, tmp_path / "beds.csv")
+    report = page.get_by_text("beds: 1 added")
+    expect(card(page, "All the beds are taken")).to_be_visible()
+    expect(report).to_be_visible()
+    page.get_by_role("combobox", name="Stream").click()
+    page.get_by_role("option", name="tips").click()
+    expect(card(page, "Post 0")).to_be_visible()
+    expect(report).to_have_count(0)
 
 
 @pytest.fixture

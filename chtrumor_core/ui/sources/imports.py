@@ -29,16 +29,20 @@ def open_stream(name: str) -> None:
     st.switch_page(QUEUE, query_params={"stream": name})
 
 
-def watch_imports(store: Store) -> None:
+def watch_imports(store: Store, stream_shown: str | None = None) -> None:
     """Takes up one slot on the page whatever it shows, so that what follows it keeps its place."""
     with st.container(key="imports"):
         if _WATCHED in st.session_state:
             _follow(store)
-        elif job := st.session_state.get(_FINISHED):
+        elif (job := st.session_state.get(_FINISHED)) and not _filled_another(job, stream_shown):
             with st.container(horizontal=True, wrap=False):
                 with st.container():
                     show_outcome(job)
                 st.button("Close", on_click=st.session_state.pop, args=(_FINISHED, None), type="tertiary")
+
+
+def _filled_another(job: Job, stream: str | None) -> bool:
+    return stream is not None and (job.result or {}).get("stream", stream) != stream
 
 
 @st.fragment(run_every=0.5)
