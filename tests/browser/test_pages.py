@@ -56,6 +56,7 @@ def test_the_place_in_the_queue_survives_a_visit_to_a_thread(page, serve):
     page.get_by_test_id("stPagination").get_by_text("2", exact=True).click()
     expect(page.locator(".rank").first).to_have_text("21")
     expect(page.locator(".rank").first).to_be_in_viewport()
+    expect(page.locator("[class*=st-key-card-]").first).to_be_focused()
 
     alone = page.locator("[class*=st-key-card-]", has_text="no replies").first
     score = alone.locator(".score b").inner_text()

@@ -20,6 +20,13 @@ from chtrumor_core.ui.widgets import showing
 _LONGEST_SEARCH = 200
 # Left to itself, it keeps the width of its first few pages, and hides the numbers of those that come later.
 _PAGER_WIDTH = 380
+# The keyboard goes along, or the next Tab would jump back to the foot of the page.
+_TO_THE_TOP = """{
+const first = document.querySelector("[class*=st-key-card-]");
+first?.setAttribute("tabindex", "-1");
+first?.focus({ preventScroll: true });
+document.querySelector("[data-testid=stMain]").scrollTo(0, 0);
+}"""
 
 
 def toolbar(store: Store, streams: Sequence[Stream], view: QueueView) -> None:
@@ -59,8 +66,7 @@ def pager(view: QueueView, page: QueuePage) -> None:
         if page.pages > 1:
             st.pagination(page.pages, default=page.number, key=key, on_change=turn, width=_PAGER_WIDTH)
     if st.session_state.pop("turned", False):
-        scroll = f"document.querySelector('[data-testid=stMain]').scrollTo(0, 0) // page {page.number}"
-        st.html(f"<script>{scroll}</script>", unsafe_allow_javascript=True)
+        st.html(f"<script>{_TO_THE_TOP} // page {page.number}</script>", unsafe_allow_javascript=True)
 
 
 def nothing_matches(view: QueueView) -> None:
