@@ -18,7 +18,7 @@ def timings(browser: Browser, file: Path, home: Path) -> dict[str, float]:
     with serving(home) as dashboard:
         user = Journalist(browser, dashboard.url)
         user.page.goto(dashboard.url)
-        chooser = user.page.locator("input[type=file]").first
+        chooser = user.page.locator("[class*=st-key-upload-] input[type=file]")
         chooser.wait_for(state="attached")
         time.sleep(_CHOOSING_A_FILE)
         started = time.perf_counter()

@@ -1,8 +1,13 @@
 """What a user does on the pages."""
 
 
+def posts_file_field(page):
+    """By its key, since the field of a hidden tab may be drawn first."""
+    return page.locator("[class*=st-key-upload-] input[type=file]")
+
+
 def upload(page, *paths):
-    page.locator("input[type=file]").first.set_input_files(paths)
+    posts_file_field(page).set_input_files(paths)
     page.locator("[class*=st-key-import-]:not(.st-key-import-pasted) button").click()
 
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.actions import card
+from tests.browser.actions import card, posts_file_field
 from tests.live.fakes import FakeX
 from tests.workspaces import wait_for
 
@@ -75,7 +75,7 @@ def test_following_x_from_the_first_post_to_the_export(page, serve, x, home, tmp
 
     (tmp_path / "ids.txt").write_text(x.post("The bridge is closed until May") + "\n" + root + "\n")
     page.goto(f"{dashboard.url}/sources")
-    page.locator("input[type=file]").first.set_input_files(tmp_path / "ids.txt")
+    posts_file_field(page).set_input_files(tmp_path / "ids.txt")
     page.get_by_role("button", name="Fetch from X and rank").click()
     expect(card(page, "The bridge is closed until May")).to_be_visible()
 
