@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import tracemalloc
 
 import numpy as np
 import pytest
@@ -39,3 +40,20 @@ assert index.search(np.eye(4, dtype="f4")[:1], 1, 0.9) == [[(0, 1.0)]]
 import onnxruntime
 """
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+def test_vectors_that_join_the_graph_give_their_memory_back_as_they_go():
+    vectors = unit(np.random.default_rng(0).normal(size=(8000, 32)))
+    index = NeighbourIndex(32, exact_up_to=100)
+    index.add(np.arange(200), vectors[:200])
+    index.search(vectors[:1], 1, 0.99)  # loads the graph's library before anything is counted
+    tracemalloc.start()
+    try:
+        index.add(np.arange(200, 8000), vectors[200:])
+        held = []
+        for key in (300, 4000, 7999, 5):
+            assert index.search(vectors[[key]], 1, 0.99)[0][0][0] == key
+            held.append(tracemalloc.get_traced_memory()[0])
+    finally:
+        tracemalloc.stop()
+    assert held[0] - held[-1] > 0.8 * vectors[:3000].nbytes

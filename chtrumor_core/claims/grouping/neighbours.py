@@ -74,5 +74,5 @@ class NeighbourIndex:
         kept = max(0, used - _MOVED_PER_SEARCH)
         self._graph.add(self._keys[kept:], self._vectors[kept:used], threads=1)
         self._keys = self._keys[:kept]
-        if not kept:
-            self._vectors = self._vectors[:_MOVED_PER_SEARCH].copy()  # gives the memory back
+        # In place, or a million vectors would be held twice for hours. No view of them outlives a call.
+        self._vectors.resize((kept + _MOVED_PER_SEARCH, self._vectors.shape[1]), refcheck=False)
