@@ -1,3 +1,4 @@
+import gc
 import socket
 from pathlib import Path
 
@@ -43,3 +44,8 @@ def shared():
     if not (SHARED / "data").is_dir():
         pytest.skip("needs the public data sets in ../shared")
     return SHARED
+
+
+def pytest_collection_finish():
+    """Or each full garbage collection walks everything that torch and transformers imported."""
+    gc.freeze()
