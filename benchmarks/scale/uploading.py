@@ -8,6 +8,7 @@ from statistics import median
 from playwright.sync_api import Browser
 
 from benchmarks.scale.browsing import Journalist, serving
+from tests.browser.actions import posts_file_field
 
 _CHOOSING_A_FILE = 10  # seconds, in which the worker loads the ranker
 
@@ -18,7 +19,7 @@ def timings(browser: Browser, file: Path, home: Path) -> dict[str, float]:
     with serving(home) as dashboard:
         user = Journalist(browser, dashboard.url)
         user.page.goto(dashboard.url)
-        chooser = user.page.locator("[class*=st-key-upload-] input[type=file]")
+        chooser = posts_file_field(user.page)
         chooser.wait_for(state="attached")
         time.sleep(_CHOOSING_A_FILE)
         started = time.perf_counter()

@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from chtrumor_core.desk.importing import import_files, import_sample
 from chtrumor_core.store import Store
-from tests.browser.actions import card, choose, settle, upload
+from tests.browser.actions import card, choose, posts_file_field, settle, upload
 from tests.workspaces import add, post
 
 MARKUP = [
@@ -127,14 +127,14 @@ def test_bad_files_get_a_reason_and_unclear_columns_can_be_chosen(page, serve, t
     for name, content, reason in [("empty.csv", b"", "empty"), ("photo.csv", bytes(range(256)) * 8, "text")]:
         (tmp_path / name).write_bytes(content)
         page.goto(url)
-        page.locator("input[type=file]").set_input_files(tmp_path / name)
+        posts_file_field(page).set_input_files(tmp_path / name)
         expect(page.locator(".message.error")).to_contain_text(re.compile(f"{name}.*{reason}"))
 
     (tmp_path / "unclear.csv").write_text(
         "id,said,meant\n1,the clinic closed on monday,the clinic is open all week\n2,all beds are taken,\n"
     )
     page.goto(url)
-    page.locator("input[type=file]").set_input_files(tmp_path / "unclear.csv")
+    posts_file_field(page).set_input_files(tmp_path / "unclear.csv")
     expect(page.get_by_text("Which column holds the posts' text?")).to_be_visible()
     column = page.get_by_role("combobox", name="Text")
     column.scroll_into_view_if_needed()  # scrolling would close its list
