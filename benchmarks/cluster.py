@@ -21,8 +21,8 @@ from pathlib import Path
 import psutil
 import pyarrow.parquet
 
-from chtrumor_core.posts import Post
 from chtrumor_core.readers import read_posts
+from chtrumor_core.records.posts import Post
 from tests.ray_cluster import LoopbackCluster
 from tests.tiny_models import write_posts
 

@@ -13,8 +13,8 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from chtrumor_core.desk.backups import back_up
-from chtrumor_core.desk.restoring import restore
+from chtrumor_core.desk.backups.backups import back_up
+from chtrumor_core.desk.backups.restoring import restore
 from chtrumor_core.store import Store
 from tests import stress
 from tests.postgres import Postgres

@@ -21,14 +21,15 @@ from scipy.linalg import null_space
 from scipy.stats import binomtest, ortho_group
 from sqlalchemy import select, update
 
-from chtrumor_core.claims.embedding import Embedder
-from chtrumor_core.claims.grouping.wording import Wording
-from chtrumor_core.desk.importing import ImportReport, import_posts
-from chtrumor_core.jobs.grouping import Grouper
-from chtrumor_core.posts import Post
+from chtrumor_core.desk.posts.importing import ImportReport, import_posts
+from chtrumor_core.models.claims.embedding import Embedder
+from chtrumor_core.models.claims.grouping.wording import Wording
 from chtrumor_core.readers import read_posts
-from chtrumor_core.store import Store, grouping, tables
-from chtrumor_core.store.claim_tables import claim_posts, claims
+from chtrumor_core.records.posts import Post
+from chtrumor_core.store import Store, tables
+from chtrumor_core.store.claims import grouping
+from chtrumor_core.store.claims.claim_tables import claim_posts, claims
+from chtrumor_core.worker.tasks.grouping import Grouper
 
 LABELS = Path(__file__).with_name("grouping-labels.tsv")
 HELD_OUT = slice(10_000, 19_000)  # the thresholds and guards were chosen on the posts before these
@@ -96,7 +97,7 @@ def run(posts: Sequence[Post], embedder: MeteredEmbedder) -> Run:
             connection.execute(update(tables.posts).values(unscored=False))  # nothing to give way to
         embedder.charged = embedder.spent = 0.0
         started = time.process_time()
-        grouper = Grouper(store, lambda progress: embedder)
+        grouper = Grouper(store, lambda progress: embedder, lambda progress: embedder)
         while grouper.step():
             pass
         rest = time.process_time() - started - embedder.spent

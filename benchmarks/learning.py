@@ -16,15 +16,16 @@ import plotly.graph_objects as go
 from sklearn.metrics import average_precision_score
 
 from chtrumor_core import datasets
-from chtrumor_core.claims.grouping.wording import Wording
-from chtrumor_core.learning.lessons import FEWEST
 from chtrumor_core.metrics.significance import map_difference
-from chtrumor_core.models.folder import ModelKind
-from chtrumor_core.models.library import find_model
-from chtrumor_core.posts import Post
+from chtrumor_core.models.catalog.folder import ModelKind
+from chtrumor_core.models.catalog.library import find_model
+from chtrumor_core.models.claims.grouping.wording import Wording
+from chtrumor_core.models.learning.lessons import FEWEST
+from chtrumor_core.models.ranker.correcting import Corrector, Features
+from chtrumor_core.models.ranker.correction import Correction
+from chtrumor_core.models.ranker.model import Ranker
 from chtrumor_core.progress import silent
-from chtrumor_core.ranker.correcting import Corrector, Features
-from chtrumor_core.ranker.model import Ranker
+from chtrumor_core.records.posts import Post
 
 # At each count the desk learns and switches, so the next labels are picked by the new model.
 COUNTS = (0, 50, 100, 150, 200, 300, 500, 1000)
@@ -67,9 +68,14 @@ def learning_curve(
             continue
         claims = [Wording.of(pool[place]).key for place in picked]
         correction, _ = Corrector(known.at(picked), labels, claims, [False] * len(picked)).correction()
-        in_pool = in_pool if queue == "Random" else known.corrected(correction)
-        curve.append(measured.corrected(correction))
+        in_pool = in_pool if queue == "Random" else corrected(known, correction)
+        curve.append(corrected(measured, correction))
     return curve
+
+
+def corrected(features: Features, correction: Correction) -> np.ndarray:
+    rows = zip(features.log_odds, features.mean_states, features.ngrams, strict=True)
+    return np.array([correction.log_odds(old, state[None], 0, ngrams) for old, state, ngrams in rows])
 
 
 def measure(
@@ -138,7 +144,7 @@ if __name__ == "__main__":
     options = parser.parse_args()
     ranker = Ranker(find_model(ModelKind.RANKER, "checkthat2020"))
     to_pick, to_measure = split_posts(tuning=options.tuning)
-    readings = ranker.read_in_steps([post.text for post in (*to_pick, *to_measure)], silent, "")
-    results = measure(to_pick, to_measure, Features.of(ranker, readings), options.seeds)
+    readings = ranker.in_steps([*to_pick, *to_measure], silent, "")
+    results = measure(to_pick, to_measure, Features.of(readings), options.seeds)
     if options.plot:
         plot(results, options.plot)

@@ -12,25 +12,31 @@ import random
 import time
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from chtrumor_core.claims.matching.cross_encoder import CrossEncoder
-from chtrumor_core.claims.matching.files import copies_of_each, index_of
-from chtrumor_core.claims.matching.index import ArchiveIndex
-from chtrumor_core.claims.matching.matcher import Hit, Matcher
-from chtrumor_core.claims.matching.texts import document_for, query_for
-from chtrumor_core.claims.matching.vector_cache import embed_with_cache
-from chtrumor_core.claims.matching.weights import WEIGHTS_FILE, Features, Logistic, Weights, bundled_weights
 from chtrumor_core.factchecks.reading import read_fact_checks
-from chtrumor_core.factchecks.records import FactCheck
 from chtrumor_core.metrics.intervals import bootstrap
+from chtrumor_core.models.claims.matching.cross_encoder import CrossEncoder
+from chtrumor_core.models.claims.matching.files import copies_of_each, index_of
+from chtrumor_core.models.claims.matching.index import ArchiveIndex
+from chtrumor_core.models.claims.matching.matcher import Hit, Matcher
+from chtrumor_core.models.claims.matching.texts import document_for, query_for
+from chtrumor_core.models.claims.matching.vector_cache import embed_with_cache
+from chtrumor_core.models.claims.matching.weights import (
+    WEIGHTS_FILE,
+    Features,
+    Logistic,
+    Weights,
+    bundled_weights,
+)
 from chtrumor_core.progress import silent
 from chtrumor_core.readers import read_posts
+from chtrumor_core.records.fact_checks import FactCheck
 
 TOP = 5
 RIVALS = 30  # by each feature: the wrong claims that the first stage learns from
@@ -91,8 +97,9 @@ def fit(matcher: Matcher, index: ArchiveIndex, tweets: Sequence[Tweet]) -> None:
         rivals = np.unique([np.argsort(-values)[:RIVALS] for values in features.values()])
         nearest.append((rivals, {name: values[rivals] for name, values in features.items()}))
     first = logistic(tweets, nearest)
-    shortlists = [matcher.shortlist(index, tweet.query, tweet.vector, first) for tweet in tweets]
-    final = logistic(tweets, [(one.positions[: len(one.read["cosine"])], one.read) for one in shortlists])
+    weights = replace(bundled_weights(), first=first)
+    shortlists = [matcher.shortlist(index, tweet.query, tweet.vector, weights) for tweet in tweets]
+    final = logistic(tweets, [(one.positions[one.is_read], one.read) for one in shortlists])
     hits = [one.hits(final) for one in shortlists]
 
     def cost(threshold: float) -> float:
@@ -100,11 +107,16 @@ def fit(matcher: Matcher, index: ArchiveIndex, tweets: Sequence[Tweet]) -> None:
         return float(np.mean(missed + FALSE_MATCH_COST * (wrong + false)))
 
     threshold = min((step / 20 for step in range(1, 20)), key=cost)
-    saved = {
-        "fitted_on": f"the {len(tweets)} train tweets of CheckThat! 2020 task 2 (Shaar et al. 2020)",
-        "learned": {"first": asdict(first), "final": asdict(final), "threshold": threshold},
-    }
+    source = f"the {len(tweets)} train tweets of CheckThat! 2020 task 2 (Shaar et al. 2020)"
+    save("English", source, {"first": asdict(first), "final": asdict(final), "threshold": threshold})
+
+
+def save(part: str, source: str, learned: dict[str, object]) -> None:
+    saved = json.loads(WEIGHTS_FILE.read_text(encoding="utf-8"))
+    saved["fitted_on"][part] = source
+    saved["learned"] |= learned
     WEIGHTS_FILE.write_text(json.dumps(saved, indent=2) + "\n", encoding="utf-8")
+    bundled_weights.cache_clear()
 
 
 def errors(tweets: Sequence[Tweet], hits: Sequence[Sequence[Hit]], threshold: float) -> dict[str, np.ndarray]:
@@ -138,7 +150,9 @@ def report(matcher: Matcher, index: ArchiveIndex, tweets: Sequence[Tweet], weigh
     plain = defaultdict(list)
     for tweet in tweets:
         features = index.compare(tweet.query, tweet.vector)
-        for name, values in (features | {"first stage": weights.first.chances(features)}).items():
+        for name, values in (
+            features | {"first stage": index.first_scores(features, tweet.vector, weights)}
+        ).items():
             plain[name].append(precision(tweet.true, np.argsort(-values)[:TOP].tolist()))
     hits = [look_up(matcher, index, tweet, weights) for tweet in tweets]
     full = [precision(t.true, [hit.position for hit in found]) for t, found in zip(tweets, hits, strict=True)]

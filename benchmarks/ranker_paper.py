@@ -10,10 +10,10 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
 
-from chtrumor_core.encoders.settings import SENTENCE_ENCODER
 from chtrumor_core.metrics.ranking import ranking_report
-from chtrumor_core.models.card import describe_encoder
-from chtrumor_core.models.folder import MANIFEST, ModelFolder, ModelKind
+from chtrumor_core.models.catalog.card import describe_encoder
+from chtrumor_core.models.catalog.folder import MANIFEST, ModelFolder, ModelKind
+from chtrumor_core.models.encoders.settings import SENTENCE_ENCODER
 from chtrumor_core.paths import home
 from chtrumor_core.progress import silent
 from chtrumor_core.readers import ReadReport

@@ -1,4 +1,4 @@
-"""Tables 2 to 4 of Yu et al. 2020: the authors' models, the default recipe, and the baselines.
+"""Tables 2 to 4 of Yu et al. 2020: the authors' models on a small encoder, and the baselines.
 
 python benchmarks/thread_paper.py semeval|pheme [ROW...]
 
@@ -17,8 +17,6 @@ from statistics import fmean
 import numpy as np
 
 from chtrumor_core import datasets
-from chtrumor_core.conversations import find_threads
-from chtrumor_core.encoders.settings import SENTENCE_ENCODER, EncoderSettings
 from chtrumor_core.metrics.threads import (
     Guess,
     compare_guesses,
@@ -27,21 +25,30 @@ from chtrumor_core.metrics.threads import (
     veracity_guesses,
 )
 from chtrumor_core.metrics.wording import figure, p_figure
-from chtrumor_core.models.card import describe_encoder
+from chtrumor_core.models.catalog.card import describe_encoder
+from chtrumor_core.models.encoders.encoder import Encoder
+from chtrumor_core.models.encoders.settings import ROBERTA, SENTENCE_ENCODER, EncoderSettings
+from chtrumor_core.models.learning.schedule import Schedule
+from chtrumor_core.models.text.segments import Preprocessing
+from chtrumor_core.models.threads import baselines
+from chtrumor_core.models.threads.events import outside
+from chtrumor_core.models.threads.local_encoder import LocalEncoder
+from chtrumor_core.models.threads.presets import PRESETS
+from chtrumor_core.models.threads.readings import as_reading
+from chtrumor_core.models.threads.settings import ThreadSettings
+from chtrumor_core.models.threads.training import train_global_layers
 from chtrumor_core.paths import home
-from chtrumor_core.posts import Post, Stance, Thread, Veracity
 from chtrumor_core.progress import silent
 from chtrumor_core.readers import ReadReport
 from chtrumor_core.recipes.thread_data import levelled, pooled, thread_corpora
-from chtrumor_core.threads import baselines
-from chtrumor_core.threads.events import outside
-from chtrumor_core.threads.memory import FrozenEncoder
-from chtrumor_core.threads.presets import PRESETS, ThreadPreset
-from chtrumor_core.threads.readings import as_reading
-from chtrumor_core.threads.training import train_thread_model
+from chtrumor_core.records.conversations import find_threads
+from chtrumor_core.records.posts import Post, Stance, Thread, Veracity
 
 SEEDS = 3
-DEFAULT = PRESETS["semeval2017"]
+SCHEDULE = Schedule(epochs=6, batch_size=4, learning_rate=1e-3, encoder_learning_rate=0.0)
+SOURCE_ONLY = ThreadSettings(
+    EncoderSettings(ROBERTA, layers=6), 64, 1, preprocessing=Preprocessing(hashtag="keep", number="keep")
+)
 SMALL = EncoderSettings(SENTENCE_ENCODER)
 # Macro-F1 and accuracy, as published.
 SEMEVAL_STANCE = {"hierarchical-stance": "0.509, 0.763"}
@@ -55,41 +62,36 @@ PHEME = {
     "no-cross-task": "0.390, 0.456",
 }
 PUBLISHED = [*SEMEVAL_STANCE, *PHEME]
-BASELINES = ("majority", "keywords", "source-only", "default-no-replies")
+BASELINES = ("majority", "keywords", "source-only")
 
 Guesses = dict[str, list[Guess]]  # by task
 Runs = Sequence[Sequence[Guess]]  # by seed
 
 
-def small(name: str) -> ThreadPreset:
+def small(name: str) -> ThreadSettings:
     """The paper's m, n, k and loss, on an encoder and layers that a CPU can train sixty times."""
-    settings = replace(PRESETS[name].settings, encoder=SMALL, post_slot="mean", width=96)
-    return ThreadPreset(settings, DEFAULT.schedule)
+    return replace(PRESETS[name].settings, encoder=SMALL, post_slot="mean", width=96)
 
 
 @cache
-def frozen_encoder(default: bool) -> FrozenEncoder:
-    return FrozenEncoder((DEFAULT if default else small("paper")).settings)
+def frozen_encoder(settings: ThreadSettings) -> LocalEncoder:
+    return LocalEncoder(settings, Encoder(settings.encoder, settings.added_tokens).spec())
 
 
 def by_network(name: str, train: Sequence[Thread], test: Sequence[Thread], seed: int) -> Guesses:
-    preset, frozen = small(name) if name in PUBLISHED else DEFAULT, frozen_encoder(name not in PUBLISHED)
-    settings, schedule = preset.settings, replace(preset.schedule, seed=seed)
+    settings, schedule, frozen = small(name), replace(SCHEDULE, seed=seed), frozen_encoder(small("paper"))
     if settings.tasks == "veracity":  # as many verdicts as the two-task models are taught
         share = sum(bool(one.source.stance) for one in train) / sum(
             bool(one.source.veracity) for one in train
         )
         schedule = replace(schedule, epochs=max(1, round(schedule.epochs * share)))
-    if name == "default-no-replies":
-        train, test = ([Thread(thread.posts[:1]) for thread in part] for part in (train, test))
-    network = train_thread_model(settings, schedule, train, frozen=frozen)
-    readings = [as_reading(settings, one, network.answer(frozen.read(settings, one))) for one in test]
-    stances = [] if name == "default-no-replies" else stance_guesses(test, readings)
-    return {"stance": stances, "veracity": veracity_guesses(test, readings)}
+    network = train_global_layers(settings, schedule, train, frozen)
+    readings = [as_reading(settings, one, network.answer(frozen.read(one, settings))) for one in test]
+    return {"stance": stance_guesses(test, readings), "veracity": veracity_guesses(test, readings)}
 
 
 def source_states(source: Post) -> np.ndarray:
-    return frozen_encoder(True).read(DEFAULT.settings, Thread((source,))).tokens.float().mean(0).cpu().numpy()
+    return frozen_encoder(SOURCE_ONLY).read(Thread((source,))).tokens.float().mean(0).cpu().numpy()
 
 
 def guessed(name: str, train: Sequence[Thread], test: Sequence[Thread], seed: int) -> Guesses:
@@ -104,9 +106,7 @@ def guessed(name: str, train: Sequence[Thread], test: Sequence[Thread], seed: in
 
 
 def kept(name: str, train: Sequence[Thread], test: Sequence[Thread], seed: int = 0) -> Guesses:
-    preset = small(name) if name in PUBLISHED else DEFAULT
-    # When it abstains is no matter here.
-    run = replace(preset.settings, least_confidence=0.0), preset.schedule, train, test, seed
+    run = small(name) if name in PUBLISHED else None, SCHEDULE, train, test, seed
     file = home() / "paper" / "threads" / f"{name}-{hashlib.sha256(repr(run).encode()).hexdigest()[:12]}.json"
     if not file.is_file():
         found = guessed(name, train, test, seed)
@@ -137,18 +137,18 @@ def mean_f1(runs: Runs, classes: type[Stance | Veracity]) -> str:
 
 
 def encoder_of(name: str) -> str:
-    encoder = SMALL if name in PUBLISHED else DEFAULT.settings.encoder
+    encoder = SMALL if name in PUBLISHED else SOURCE_ONLY.encoder
     return "" if name in ("majority", "keywords") else describe_encoder(asdict(encoder))
 
 
 def table(runs: Mapping[str, Runs], classes: type[Stance | Veracity], published: Mapping[str, str]) -> None:
-    """McNemar's test sets each row's first seed against the default's."""
+    """McNemar's test sets each row's first seed against the Coupled model's."""
     more = ["Replies alone", *(f"{stance} F1" for stance in Stance)] if classes is Stance else []
     header("Model", "Encoder", "Macro-F1", "Accuracy", "Published", "McNemar", *more)
     for name, seeds in runs.items():
         if not seeds[0]:
             continue
-        test = compare_guesses(runs["default"][0], seeds[0]) if "default" in runs.keys() - {name} else None
+        test = compare_guesses(runs["paper"][0], seeds[0]) if "paper" in runs.keys() - {name} else None
         accuracy = figure(fmean(guess.is_right for seed in seeds for guess in seed))
         cells = [
             mean_f1(seeds, classes),
@@ -167,7 +167,7 @@ def semeval(names: Sequence[str]) -> None:
     corpora = thread_corpora(["semeval2017"], (), ReadReport(), silent)
     train, test = pooled(corpora, "train"), pooled(corpora, "test")
     runs = {
-        name: [kept(name, train, test, seed) for seed in range(1 if name in BASELINES[:3] else SEEDS)]
+        name: [kept(name, train, test, seed) for seed in range(1 if name in BASELINES else SEEDS)]
         for name in names
         if name not in PUBLISHED or name in SEMEVAL_STANCE | SEMEVAL_VERACITY
     }
@@ -205,7 +205,7 @@ def pheme(names: Sequence[str]) -> None:
 
 
 if __name__ == "__main__":
-    every = ["default", *BASELINES, *PUBLISHED]
+    every = [*BASELINES, *PUBLISHED]
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", choices=["semeval", "pheme"])
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"of {', '.join(every)}; by default all")

@@ -15,15 +15,15 @@ from dataclasses import replace
 
 import torch
 
-from chtrumor_core.models.folder import ModelKind
-from chtrumor_core.models.library import find_model
-from chtrumor_core.posts import Thread
+from chtrumor_core.models.catalog.folder import ModelKind
+from chtrumor_core.models.catalog.library import find_model
+from chtrumor_core.models.threads.model import ThreadModel
+from chtrumor_core.models.threads.network import CoupledHierarchicalTransformer
+from chtrumor_core.models.threads.presets import PAPER
 from chtrumor_core.progress import silent
 from chtrumor_core.readers import ReadReport
 from chtrumor_core.recipes.corpus import gather
-from chtrumor_core.threads.model import ThreadModel
-from chtrumor_core.threads.network import CoupledHierarchicalTransformer
-from chtrumor_core.threads.presets import PAPER
+from chtrumor_core.records.posts import Thread
 
 
 def seconds(work: Callable[[], object]) -> float:

@@ -1,6 +1,7 @@
 """chtrumor: rank posts by check-worthiness and read what their replies say.
 
-The names in `__all__` are the public API (docs/commands.md). Every submodule is internal.
+The names in `__all__` are the public API (docs/commands.md).
+Of the submodules, only `readers`, `writers` and `datasets` are public.
 """
 
 import os
@@ -8,6 +9,7 @@ import os
 from chtrumor_core.api import (
     evaluate_ranker,
     evaluate_threads,
+    group,
     match,
     rank,
     read_fact_checks,
@@ -15,8 +17,8 @@ from chtrumor_core.api import (
     read_threads,
 )
 from chtrumor_core.errors import ChtrumorError
-from chtrumor_core.factchecks.records import FactCheck
-from chtrumor_core.posts import Post, Stance, Veracity
+from chtrumor_core.records.fact_checks import FactCheck
+from chtrumor_core.records.posts import Post, Stance, Veracity
 
 # ONNX Runtime reports to its maker unless this is set before it loads; its own switch doesn't stop it.
 os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
@@ -29,6 +31,7 @@ __all__ = [
     "Veracity",
     "evaluate_ranker",
     "evaluate_threads",
+    "group",
     "match",
     "rank",
     "read_fact_checks",

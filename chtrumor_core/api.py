@@ -6,20 +6,21 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from chtrumor_core import readers
-from chtrumor_core.conversations import find_threads, labelled_threads
 from chtrumor_core.errors import InputError
 from chtrumor_core.factchecks import reading
-from chtrumor_core.factchecks.records import FactCheck, MatchedPost
 from chtrumor_core.metrics.ranking import RankingReport, scored_report
 from chtrumor_core.metrics.threads import ThreadReport, thread_report
-from chtrumor_core.models.folder import ModelKind
-from chtrumor_core.models.library import find_model
-from chtrumor_core.posts import Post
-from chtrumor_core.predictions import ScoredPost, ThreadReading
+from chtrumor_core.models.catalog.folder import ModelKind
+from chtrumor_core.models.catalog.library import find_model
 from chtrumor_core.progress import Progress, silent
+from chtrumor_core.records.conversations import find_threads, labelled_posts, labelled_threads
+from chtrumor_core.records.fact_checks import FactCheck, MatchedPost
+from chtrumor_core.records.posts import Post
+from chtrumor_core.records.predictions import ScoredPost, ThreadReading
+from chtrumor_core.records.stories import GroupedPost
 
 if TYPE_CHECKING:
-    from chtrumor_core.threads.model import ThreadModel
+    from chtrumor_core.models.threads.model import ThreadModel
 
 
 def read_posts(*paths: str | Path) -> list[Post]:
@@ -52,7 +53,7 @@ def rank(
     With `why`, each has the phrases that moved its score most.
     """
     folder = find_model(ModelKind.RANKER, model)
-    from chtrumor_core.ranker.model import Ranker
+    from chtrumor_core.models.ranker.model import Ranker
 
     return sorted(Ranker(folder, progress).score(list(posts), progress, why=why), key=lambda one: -one.score)
 
@@ -72,22 +73,24 @@ def match(
         raise InputError(f"top is {top}. Ask for at least one match.")
     if not (checks := list(against)):
         raise InputError("There are no fact-checks to match against. Read some with read_fact_checks(path).")
-    from chtrumor_core.claims.matching.files import match_posts
+    from chtrumor_core.models.claims.matching.files import match_posts
 
     return match_posts(list(posts), checks, top, progress)
+
+
+def group(posts: Iterable[Post], *, progress: Progress = silent) -> list[GroupedPost]:
+    """For each post, in order, the keys of its claim and of its story."""
+    from chtrumor_core.models.claims.embedding import Embedder, MultilingualEmbedder
+    from chtrumor_core.models.claims.stories.files import group_posts
+
+    return group_posts(list(posts), Embedder(progress), MultilingualEmbedder(progress), progress)
 
 
 def evaluate_ranker(
     posts: Iterable[Post], *, model: str | Path | None = None, progress: Progress = silent
 ) -> RankingReport:
     """Against the posts that have a `check_worthy` label."""
-    labelled = [post for post in posts if post.check_worthy is not None]
-    if not labelled:
-        raise InputError(
-            "No post has a check-worthiness label, so there is nothing to evaluate against. "
-            "Add a check_worthy column of 1 and 0, or name yours with --column check_worthy=HEADER."
-        )
-    return scored_report(rank(labelled, model=model, progress=progress))
+    return scored_report(rank(labelled_posts(posts), model=model, progress=progress))
 
 
 def evaluate_threads(
@@ -100,6 +103,6 @@ def evaluate_threads(
 
 def _thread_model(model: str | Path | None, progress: Progress) -> "ThreadModel":
     folder = find_model(ModelKind.THREAD, model)
-    from chtrumor_core.threads.model import ThreadModel
+    from chtrumor_core.models.threads.model import ThreadModel
 
     return ThreadModel(folder, progress)

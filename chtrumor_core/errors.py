@@ -13,6 +13,13 @@ class AccessError(InputError):
     """The person is not signed in, is not in the team, or lacks the role."""
 
 
+class NameNeededError(ChtrumorError):
+    """Work can't be saved until the person has said who they are."""
+
+    def __init__(self) -> None:
+        super().__init__("Enter your name first.")
+
+
 class DownloadError(ChtrumorError):
     """An encoder or a data set could not be fetched."""
 

@@ -1,9 +1,9 @@
-"""Counts, dates and people's text, put the same on pages, in the terminal and in exports."""
+"""Formats counts, dates and people's text in the same way on pages, in the terminal and in exports."""
 
 import re
 from datetime import date
 
-# Whom a reply addresses. Bluesky's handles have dots.
+# The handles at the start of a reply. Bluesky's contain dots.
 LEADING_HANDLES = re.compile(r"^(?:\.?@[\w.]+\s+)+")
 JOINER = "\u200d"  # not printable, but it holds an emoji such as a family together
 
@@ -13,7 +13,7 @@ def counted(count: int, singular: str, plural: str | None = None) -> str:
 
 
 def one_line(text: str, keep: str = "") -> str:
-    """Each run of spaces and of characters that don't print, but for those to `keep`, becomes one space."""
+    """Replaces each run of spaces and unprintable characters with one space. Those in `keep` stay."""
     return " ".join("".join(c if c.isprintable() or c in keep else " " for c in text).split())
 
 

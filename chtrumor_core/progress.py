@@ -1,8 +1,8 @@
-"""How long work reports to whoever started it: a terminal, a page or the worker's status row."""
+"""The callback through which long work reports its progress to a terminal, a page or the database."""
 
 from collections.abc import Callable
 
-# What is being done, how much of it is done, and how much there is if that is known.
+# It takes the task, the amount done, and the total if that is known.
 Progress = Callable[[str, int, int | None], None]
 
 
@@ -11,5 +11,5 @@ def silent(task: str, done: int, total: int | None) -> None:
 
 
 def labelled(progress: Progress, label: str) -> Progress:
-    """For one of several rounds of the same work."""
+    """Wraps a callback so that each task is labelled with its round."""
     return lambda task, done, total: progress(f"{label}: {task}", done, total)

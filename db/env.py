@@ -1,4 +1,4 @@
-"""The Alembic environment. chtrumor_core.store.migration runs it, inside a transaction of its own."""
+"""The Alembic environment. chtrumor_core.store.engine.migration runs it, inside a transaction of its own."""
 
 from alembic import context
 

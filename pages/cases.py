@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from chtrumor_core.desk.cases import find_case
+from chtrumor_core.desk.cases.cases import find_case
+from chtrumor_core.desk.queue.view import whole_number
 from chtrumor_core.errors import InputError
 from chtrumor_core.ui.cases.listing import case_list
 from chtrumor_core.ui.cases.presenting import present
-from chtrumor_core.ui.frame import page
-from chtrumor_core.ui.location import whole_number
-from chtrumor_core.ui.markup import show_message
+from chtrumor_core.ui.shared.markup import show_message
+from chtrumor_core.ui.shell.frame import page
 
 with page("Case studies") as store:
     case = None

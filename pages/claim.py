@@ -2,18 +2,18 @@
 
 import streamlit as st
 
-from chtrumor_core.desk.conversation import stream_showing
-from chtrumor_core.desk.streams import all_streams
-from chtrumor_core.models.folder import ModelKind
-from chtrumor_core.models.library import find_model
+from chtrumor_core.desk.posts.conversation import stream_showing
+from chtrumor_core.desk.posts.streams import all_streams
+from chtrumor_core.models.catalog.folder import ModelKind
+from chtrumor_core.models.catalog.library import find_model
 from chtrumor_core.ui.claim.already_checked import already_checked_panel
 from chtrumor_core.ui.claim.decision import desk_panel
 from chtrumor_core.ui.claim.opening import post_panel, requested_claim
 from chtrumor_core.ui.claim.repeats import repeats_panel
-from chtrumor_core.ui.frame import CLAIM, QUEUE, page
-from chtrumor_core.ui.location import QueueView, current_stream
-from chtrumor_core.ui.markup import show_message
 from chtrumor_core.ui.queue.steps import steps_bar
+from chtrumor_core.ui.shared.location import QueueView, current_stream
+from chtrumor_core.ui.shared.markup import show_message
+from chtrumor_core.ui.shell.frame import CLAIM, QUEUE, page
 
 with page("Claim") as store:
     streams, ranker = all_streams(store), find_model(ModelKind.RANKER)
@@ -37,7 +37,7 @@ with page("Claim") as store:
             st.subheader("Already checked?")
             already_checked_panel(store, claim.id)
     with desk:
-        desk_panel(store, claim.id)
+        desk_panel(store, claim.id, claim.sentence)
     # Last, since a large workspace's vectors take seconds to read the first time.
     with evidence, st.container(border=True, key="panel-repeats"):
         st.subheader("Repeats")

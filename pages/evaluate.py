@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from chtrumor_core.desk.streams import holds_invented_posts
+from chtrumor_core.desk.posts.streams import holds_invented_posts
 from chtrumor_core.ui.evaluation.choices import RANKING, choose
 from chtrumor_core.ui.evaluation.rankers import rankers_panel
 from chtrumor_core.ui.evaluation.threads import threads_panel
-from chtrumor_core.ui.frame import page, streams_or_stop
-from chtrumor_core.ui.location import current_stream, stream_picker
-from chtrumor_core.ui.markup import show_message
+from chtrumor_core.ui.shared.location import current_stream, stream_picker
+from chtrumor_core.ui.shared.markup import show_message
+from chtrumor_core.ui.shell.frame import page, streams_or_stop
 
 with page("Evaluate") as store:
     streams = streams_or_stop(store, "there is nothing to measure")

@@ -2,15 +2,15 @@
 
 import streamlit as st
 
-from chtrumor_core.models.folder import ModelKind
-from chtrumor_core.models.library import find_model
-from chtrumor_core.ui.frame import page, streams_or_stop
-from chtrumor_core.ui.handoff import handoff_menu
-from chtrumor_core.ui.location import current_stream, stream_picker
+from chtrumor_core.models.catalog.folder import ModelKind
+from chtrumor_core.models.catalog.library import find_model
 from chtrumor_core.ui.overview.catching_up import catching_up
 from chtrumor_core.ui.overview.rising import rising_panel
 from chtrumor_core.ui.overview.statuses import status_links
 from chtrumor_core.ui.overview.volume import volume_panel
+from chtrumor_core.ui.shared.handoff import handoff_menu
+from chtrumor_core.ui.shared.location import current_stream, stream_picker
+from chtrumor_core.ui.shell.frame import page, streams_or_stop
 
 with page("Overview") as store:
     streams = streams_or_stop(store, "there is nothing to show")

@@ -5,12 +5,12 @@ import streamlit as st
 from chtrumor_core.ui.annotate.guidelines import NAMES
 from chtrumor_core.ui.annotate.items import add_styles
 from chtrumor_core.ui.annotate.toolbar import stream_choice
-from chtrumor_core.ui.annotator import name_field
-from chtrumor_core.ui.frame import page, streams_or_stop
 from chtrumor_core.ui.review.agreement import agreement_panel
 from chtrumor_core.ui.review.disputes import disputes_panel
 from chtrumor_core.ui.review.history import history_panel
-from chtrumor_core.ui.url_choices import url_choice
+from chtrumor_core.ui.shared.annotator import name_field
+from chtrumor_core.ui.shared.url_choices import url_choice
+from chtrumor_core.ui.shell.frame import page, streams_or_stop
 
 VIEWS = {"agreement": "Agreement", "disputes": "Disputes", "history": "History"}
 

@@ -3,9 +3,9 @@
 import streamlit as st
 
 from chtrumor_core.desk.access import Right
-from chtrumor_core.ui.frame import page
 from chtrumor_core.ui.live import live_panel
-from chtrumor_core.ui.roles import allowed
+from chtrumor_core.ui.shared.roles import allowed
+from chtrumor_core.ui.shell.frame import page
 from chtrumor_core.ui.sources.fact_checks import fact_checks_tab
 from chtrumor_core.ui.sources.imports import import_history, watch_imports
 from chtrumor_core.ui.sources.public_sets import public_sets

@@ -2,17 +2,18 @@
 
 import streamlit as st
 
-from chtrumor_core.desk.conversation import open_conversation, stream_showing
-from chtrumor_core.models.folder import ModelKind
-from chtrumor_core.models.library import find_model
-from chtrumor_core.ui.frame import QUEUE, SOURCES, page, streams_or_stop
+from chtrumor_core.desk.posts.conversation import open_conversation, stream_showing
+from chtrumor_core.models.catalog.folder import ModelKind
+from chtrumor_core.models.catalog.library import find_model
 from chtrumor_core.ui.live import conversation_tools
-from chtrumor_core.ui.location import QueueView, current_stream
-from chtrumor_core.ui.markup import show_message
 from chtrumor_core.ui.probe import heads_panel, probe_panel
+from chtrumor_core.ui.shared.location import QueueView, current_stream
+from chtrumor_core.ui.shared.markup import show_message
+from chtrumor_core.ui.shell.frame import QUEUE, SOURCES, page, streams_or_stop
 from chtrumor_core.ui.thread.charts import graph_panel, timeline_panel
-from chtrumor_core.ui.thread.context import OpenThread
+from chtrumor_core.ui.thread.context import STYLE, OpenThread
 from chtrumor_core.ui.thread.decision import desk_verdict
+from chtrumor_core.ui.thread.digest import digest_panel
 from chtrumor_core.ui.thread.effects import attention_with_effects
 from chtrumor_core.ui.thread.navigation import navigation_bar, requested_post
 from chtrumor_core.ui.thread.source import source_panel
@@ -45,6 +46,7 @@ with page("Thread") as store:
         st.stop()
 
     thread, opened = conversation.thread, OpenThread(store, view.stream, conversation, ranker, model)
+    st.html(STYLE)
     navigation_bar(opened, view)
     reading = conversation.reading
     left, middle, right = st.container(key="thread-top").columns([1.8, 1.1, 1.1], border=True, gap="xsmall")
@@ -59,11 +61,13 @@ with page("Thread") as store:
     with st.container(gap="xsmall"):
         show_cautions(thread, reading)
         if reading:
+            digest_panel(thread, reading, opened.stance_labels())
+        if reading and reading.judged_replies:
             attention_with_effects(opened, reading)
             probe_panel(store, thread, reading, model)
     if thread.replies:
         tree_panel(opened)
-    if reading:
+    if reading and reading.judged_replies:
         with st.container(gap="xsmall"):
             graph_panel(opened, reading)
             timeline_panel(opened)

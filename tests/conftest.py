@@ -34,6 +34,7 @@ def home(tmp_path, monkeypatch):
     """Every test has a workspace of its own."""
     folder = tmp_path / "home"
     monkeypatch.setenv("CHTRUMOR_HOME", str(folder))
+    monkeypatch.setenv("CHTRUMOR_NAME", "tester")
     monkeypatch.delenv("CHTRUMOR_DATABASE_URL", raising=False)
     return folder
 
@@ -44,6 +45,15 @@ def shared():
     if not (SHARED / "data").is_dir():
         pytest.skip("needs the public data sets in ../shared")
     return SHARED
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "browser" in item.fixturenames:
+            item.add_marker("browser")
+        if "postgres" in item.nodeid:
+            item.add_marker("postgres")
 
 
 def pytest_collection_finish():

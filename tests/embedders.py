@@ -5,7 +5,7 @@ import zlib
 
 import numpy as np
 
-from chtrumor_core.jobs.grouping import Grouper
+from chtrumor_core.worker.tasks.grouping import Grouper
 
 
 class WordEmbedder:
@@ -24,11 +24,22 @@ class WordEmbedder:
         return vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
 
 
+class ExactEmbedder:
+    """Only equal texts are near."""
+
+    id, width = "exact", 256
+
+    def embed(self, texts):
+        seeds = (zlib.crc32(text.encode()) for text in texts)
+        vectors = [np.random.default_rng(seed).normal(size=self.width) for seed in seeds]
+        return [(vector / np.linalg.norm(vector)).astype(np.float32) for vector in vectors]
+
+
 def group_all(store, embedder=None):
     """As a worker would that has just started, and whose ranker has nothing to do."""
     with store.writing() as connection:
         connection.exec_driver_sql("UPDATE posts SET unscored = false")
-    grouper = Grouper(store, lambda progress: embedder or WordEmbedder())
+    grouper = Grouper(store, lambda progress: embedder or WordEmbedder(), lambda progress: WordEmbedder())
     while grouper.step():
         pass
     with store.reading() as connection:

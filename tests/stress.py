@@ -15,11 +15,12 @@ from itertools import count
 from pathlib import Path
 from subprocess import PIPE
 
-from chtrumor_core.desk import importing
-from chtrumor_core.desk.annotating import annotate
-from chtrumor_core.posts import Question
-from chtrumor_core.predictions import ScoredPost
-from chtrumor_core.store import Store, backlog, predictions
+from chtrumor_core.desk.annotation.annotating import annotate
+from chtrumor_core.desk.posts import importing
+from chtrumor_core.records.posts import Question
+from chtrumor_core.records.predictions import ScoredPost
+from chtrumor_core.store import Store
+from chtrumor_core.store.predictions import backlog, predictions
 from tests.workspaces import RANKER, add, assert_sound, post, python, rows, tweet_id, wait_for
 
 _POSTS_TO_LABEL = 50
@@ -160,7 +161,7 @@ def label_on_cue(store, name):
 
 
 def score_with_the_ranker(store):
-    from chtrumor_core.jobs.predicting import Predictor
+    from tests.workspaces import Predictor
 
     predictor = Predictor(store)
     while True:

@@ -3,8 +3,8 @@ from datetime import UTC, datetime, timedelta
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chtrumor_core.conversations import find_threads, is_reply, reply_tree
-from chtrumor_core.posts import Post
+from chtrumor_core.records.conversations import find_threads, is_reply, reply_tree
+from chtrumor_core.records.posts import Post
 
 
 def post(name, parent=None, conversation=None, minute=None):

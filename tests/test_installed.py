@@ -6,7 +6,11 @@ import subprocess
 import sys
 import zipfile
 
+import pytest
+
 from chtrumor_core.paths import APP_ROOT, SAMPLE
+
+pytestmark = pytest.mark.slow
 
 DASHBOARD = """
 from streamlit.testing.v1 import AppTest
@@ -39,7 +43,7 @@ def test_the_wheel_works_away_from_the_checkout(tmp_path):
     (tmp_path / "posts.jsonl").write_bytes(b"".join(SAMPLE.read_bytes().splitlines(keepends=True)[:5]))
     ranked = python("-m", "chtrumor_core", "rank", "posts.jsonl", "--format", "jsonl").splitlines()
     assert len({json.loads(line)["score"] for line in ranked}) == 5
-    assert "304 added" in python("-m", "chtrumor_core", "import", "--sample")
+    assert "336 added" in python("-m", "chtrumor_core", "import", "--sample")
     assert python("-c", DASHBOARD).strip() == str(installed)
 
 

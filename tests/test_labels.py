@@ -2,8 +2,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from chtrumor_core.labels import Annotation, Labels, Origin, answers_in
-from chtrumor_core.posts import Post, Question, Stance, Veracity
+from chtrumor_core.records.labels import Annotation, Labels, Origin, answers_in
+from chtrumor_core.records.posts import Post, Question, Stance, Veracity
 
 
 def labels(*answers, question=Question.CHECK_WORTHY):

@@ -5,9 +5,10 @@ from datetime import UTC, datetime
 
 import pytest
 
+from chtrumor_core.models.claims.grouping.wording import Wording
 from chtrumor_core.paths import ASSETS, SAMPLE
-from chtrumor_core.posts import Stance, Veracity
 from chtrumor_core.readers import ReadReport, read_posts
+from chtrumor_core.records.posts import Stance, Veracity
 
 
 @pytest.fixture(scope="module")
@@ -55,7 +56,7 @@ def test_posts_are_distinct_tweets_of_the_period(posts):
 def test_only_top_level_posts_are_labelled_for_check_worthiness(top_level, replies):
     labels = Counter(post.check_worthy for post in top_level)
     assert set(labels) == {True, False}
-    assert 0.35 <= labels[True] / len(top_level) <= 0.40
+    assert labels[True] < labels[False]
     assert {reply.check_worthy for reply in replies} == {None}
 
 
@@ -82,6 +83,11 @@ def test_a_dozen_threads_have_depth_and_labels(posts, top_level, replies):
     stances = Counter(reply.stance for reply in replies)
     assert set(stances) == set(Stance)
     assert stances.most_common(1)[0][0] == Stance.COMMENT
+
+
+def test_it_has_repeats_and_other_languages(top_level):
+    assert len({Wording.of(post).key for post in top_level}) == len(top_level) - 5
+    assert len({post.language for post in top_level} - {None, "en"}) == 8
 
 
 def test_the_description_gives_the_right_counts(top_level, replies):

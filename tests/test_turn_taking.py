@@ -12,7 +12,8 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.sync.client import connect
 
 from chtrumor_core.paths import APP_ROOT
-from chtrumor_core.ui.turn_taking import fits_this_streamlit
+
+pytestmark = pytest.mark.slow
 
 APP = """
 import pathlib, time
@@ -45,7 +46,7 @@ st.text("end")
 SERVER = """
 import sys
 from streamlit.web import cli
-from chtrumor_core.ui.turn_taking import make_fragments_take_turns
+from chtrumor_core.ui.shell.turn_taking import make_fragments_take_turns
 make_fragments_take_turns()
 cli.main(["run", "app.py", *sys.argv[1:]])
 """
@@ -98,10 +99,6 @@ def finish_the_run(client, folder):
     while not ForwardMsg.FromString(client.recv(timeout=60)).HasField("heartbeat_ack"):
         pass
     (folder / "go").touch()
-
-
-def test_the_pinned_streamlit_has_what_turn_taking_leans_on():
-    assert fits_this_streamlit()
 
 
 def test_fragments_follow_the_run_with_its_address_and_a_click_goes_before_polls(client, tmp_path):

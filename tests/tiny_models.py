@@ -7,7 +7,7 @@ import string
 from dataclasses import asdict
 from unittest import mock
 
-from chtrumor_core.posts import Post, Stance, Veracity
+from chtrumor_core.records.posts import Post, Stance, Veracity
 
 NAME = "tiny"
 WIDTH = 16
@@ -75,6 +75,18 @@ def ranker_posts(count=60, seed=0):
     ]
 
 
+def label_sets(**posts):
+    """What `train_ranker` takes, by output."""
+    from chtrumor_core.models.ranker.examples import Labelled
+
+    return {output: list(map(Labelled.of, its)) for output, its in posts.items()}
+
+
+def network_logits(network, posts):
+    """(posts, columns), from PyTorch."""
+    return network(network.encoder(network.token_ids([post.text.strip() for post in posts]))).detach()
+
+
 def thread_posts(count=18, seed=0):
     """Threads of five posts. One word gives a reply's stance, and only the replies give the verdict."""
     chance = random.Random(seed)
@@ -103,13 +115,13 @@ def tiny_presets(encoder_folder):
     """A patch that offers a preset called NAME for each kind of model."""
     from contextlib import ExitStack
 
-    from chtrumor_core.encoders.settings import EncoderSettings
-    from chtrumor_core.learning.schedule import Schedule
-    from chtrumor_core.ranker import presets as rankers
-    from chtrumor_core.ranker.settings import RankerSettings
-    from chtrumor_core.text.segments import Preprocessing
-    from chtrumor_core.threads import presets as threads
-    from chtrumor_core.threads.settings import ThreadSettings
+    from chtrumor_core.models.encoders.settings import EncoderSettings
+    from chtrumor_core.models.learning.schedule import Schedule
+    from chtrumor_core.models.ranker import presets as rankers
+    from chtrumor_core.models.ranker.settings import RankerSettings
+    from chtrumor_core.models.text.segments import Preprocessing
+    from chtrumor_core.models.threads import presets as threads
+    from chtrumor_core.models.threads.settings import ThreadSettings
 
     encoder = EncoderSettings(str(encoder_folder))
     ranker = rankers.RankerPreset(
@@ -140,8 +152,8 @@ def train_tiny_models(home, encoder_folder):
 
     `home / "models"` can then be copied into any other workspace.
     """
-    from chtrumor_core.models.folder import ModelKind
-    from chtrumor_core.models.library import place_for, use_model
+    from chtrumor_core.models.catalog.folder import ModelKind
+    from chtrumor_core.models.catalog.library import place_for, use_model
     from chtrumor_core.progress import silent
     from chtrumor_core.readers import ReadReport
     from chtrumor_core.recipes.ranker import ranker_recipe

@@ -3,17 +3,26 @@
 import os
 import subprocess
 import sys
+import tempfile
 import time
 from collections import Counter
+from functools import cache
+from pathlib import Path
+from unittest import mock
 
 import pytest
 
-from chtrumor_core.desk import importing
-from chtrumor_core.desk.streams import find_stream
-from chtrumor_core.posts import Post, Stance, Veracity
-from chtrumor_core.predictions import PostReading, ScoredPost, ThreadReading
-from chtrumor_core.store import Store, predictions, threads
-from chtrumor_core.store.posts import posts_after, posts_by_id
+from chtrumor_core.desk.posts import importing
+from chtrumor_core.desk.posts.streams import find_stream
+from chtrumor_core.paths import private_home
+from chtrumor_core.records.posts import Post, Stance, Veracity, X
+from chtrumor_core.records.predictions import PostReading, ScoredPost, ThreadReading
+from chtrumor_core.store import Store
+from chtrumor_core.store.posts import threads
+from chtrumor_core.store.posts.posts import posts_after, posts_by_id
+from chtrumor_core.store.predictions import predictions
+from chtrumor_core.worker.tasks.reading import Reader
+from chtrumor_core.worker.tasks.scoring import Scorer
 from tests import postgres
 
 RANKER, READER = "ranker-test", "thread-test"
@@ -23,6 +32,7 @@ ENGINES = ("sqlite", "postgres")
 _SERVER = pytest.StashKey()
 
 only_sqlite = pytest.mark.parametrize("store", ["sqlite"], indirect=True)
+on_both_engines = pytest.mark.parametrize("database", ENGINES, indirect=True)  # for browser tests
 only_postgres = pytest.mark.parametrize("store", ["postgres"], indirect=True)
 
 
@@ -32,9 +42,19 @@ def store(request, monkeypatch):
     monkeypatch.setattr(importing, "_SECONDS_BETWEEN_TRANSACTIONS", 0)
     if request.param == "postgres":
         use_postgres(request)
+    else:
+        (private_home() / "chtrumor.db").write_bytes(_blank_database())
     opened = Store.open()
     yield opened
     opened.close()
+
+
+@cache
+def _blank_database():
+    """Copying it takes a tenth of the time that migrating does."""
+    with tempfile.TemporaryDirectory() as folder, mock.patch.dict(os.environ, CHTRUMOR_HOME=folder):
+        Store.open().close()
+        return (Path(folder) / "chtrumor.db").read_bytes()
 
 
 def postgres_server(request):
@@ -63,7 +83,11 @@ def tweet_id(number):
 
 def post(number, parent=None, **fields):
     parent_id = None if parent is None else tweet_id(parent)
-    return Post(**{"id": tweet_id(number), "text": f"Post {number}", "parent_id": parent_id} | fields)
+    namespace = "" if "id" in fields else X
+    return Post(
+        **{"id": tweet_id(number), "text": f"Post {number}", "parent_id": parent_id, "namespace": namespace}
+        | fields
+    )
 
 
 def add(store, name, posts):
@@ -74,6 +98,12 @@ def add(store, name, posts):
 def stored_posts(store, stream=None):
     with store.reading() as connection:
         return posts_after(connection, stream and stream.id, 0, 1_000_000)[0]
+
+
+def copies(store, *numbers):
+    """The stored posts again, as another export of them would have them."""
+    stored = {one.id: one for one in stored_posts(store)}
+    return [stored[tweet_id(number)] for number in numbers]
 
 
 def thread_of(store, post_id):
@@ -98,6 +128,16 @@ def read_thread(store, thread):
     with store.writing() as connection:
         predictions.save_reading(connection, READER, thread, reading)
     return reading
+
+
+class Predictor:
+    """Steps the worker's two model tasks in one thread, scoring first."""
+
+    def __init__(self, store):
+        self.scorer, self.reader = Scorer(store), Reader(store)
+
+    def step(self):
+        return self.scorer.step() or self.reader.step()
 
 
 def rows(store, sql):

@@ -44,7 +44,7 @@ def main() -> None:
 
 
 def _imported(file: Path, home: Path) -> dict[str, float]:
-    from chtrumor_core.claims.embedding import Embedder
+    from chtrumor_core.models.claims.embedding import Embedder
 
     bare, ours, embedder = importing.of_pandas(file), importing.of_import(file, home), Embedder()
     with workspaces.opened(home) as store:

@@ -65,7 +65,7 @@ class Journalist:
     def __init__(self, browser: Browser, url: str, first_card: int = 0) -> None:
         self.page = browser.new_context(viewport={"width": 1366, "height": 768}).new_page()
         self.page.set_default_timeout(120_000)
-        self._url = url
+        self._url = f"{url}{'&' if '?' in url else '?'}label=1"
         self._labelled = itertools.count(first_card)
 
     def open(self) -> float:
@@ -145,7 +145,7 @@ def one_button_click(browser: Browser) -> float:
             try:
                 time.sleep(8)
                 page = browser.new_page()
-                page.goto(f"http://127.0.0.1:{port}")
+                page.goto(f"http://127.0.0.1:{port}/?label=1")
                 return median(_click(page, number) for number in range(1, 2 * _ROUNDS + 1))
             finally:
                 server.kill()

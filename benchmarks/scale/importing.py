@@ -14,13 +14,13 @@ from benchmarks.scale.workspaces import STREAM
 _MEASURE = """
 import re, sys, time
 {ready}
-started = time.perf_counter()
+started, cpu_before = time.perf_counter(), time.process_time()
 {work}
 took, status = time.perf_counter() - started, open("/proc/self/status").read()
-print(took, int(re.search("VmHWM:(.*)kB", status)[1]) / 1024)
+print(took, int(re.search("VmHWM:(.*)kB", status)[1]) / 1024, time.process_time() - cpu_before)
 """
 _OURS = _MEASURE.format(
-    ready="from chtrumor_core.desk.importing import Path, Store, import_files; store = Store.open()",
+    ready="from chtrumor_core.desk.posts.importing import Path, Store, import_files; store = Store.open()",
     work=f"import_files(store, [Path(sys.argv[1])], {STREAM!r})",
 )
 _PANDAS = _MEASURE.format(
@@ -32,6 +32,7 @@ _PANDAS = _MEASURE.format(
 class Cost(NamedTuple):
     seconds: float
     megabytes: float
+    cpu_seconds: float
 
 
 def of_import(file: Path, home: Path) -> Cost:

@@ -15,8 +15,8 @@ from playwright.sync_api import Browser
 
 from benchmarks.scale.browsing import FILTERS, SEARCHES, Journalist, chromium, serving
 from benchmarks.scale.workspaces import STREAM, opened
-from chtrumor_core.desk.collecting import Plan, SourceKind, add_collector
-from chtrumor_core.desk.streams import find_stream, post_count
+from chtrumor_core.desk.live.collecting import Plan, SourceKind, add_collector
+from chtrumor_core.desk.posts.streams import find_stream, post_count
 
 BROWSERS = 10
 _REPLAY = "replayed"

@@ -11,23 +11,25 @@ from pathlib import Path
 import numpy as np
 from sqlalchemy import func, select, update
 
-from chtrumor_core.desk.annotating import annotate
-from chtrumor_core.desk.claims import claims_of
-from chtrumor_core.desk.triage import change
-from chtrumor_core.jobs.indexing import Indexer
-from chtrumor_core.models.folder import ModelKind
-from chtrumor_core.models.library import find_model
-from chtrumor_core.posts import Question, Stance, Thread, Veracity
-from chtrumor_core.predictions import PostReading, ThreadReading
-from chtrumor_core.store import Connection, Store, tallies, threads
-from chtrumor_core.store.claim_tables import claim_posts, claims, post_vectors
-from chtrumor_core.store.denials import read_denials
-from chtrumor_core.store.engines import sqlite_engine
-from chtrumor_core.store.source_tables import sources
-from chtrumor_core.store.statements import in_chunks, insert_columns, upsert
+from chtrumor_core.desk.annotation.annotating import annotate
+from chtrumor_core.desk.claims.claims import claims_of
+from chtrumor_core.desk.claims.triage import change
+from chtrumor_core.models.catalog.folder import ModelKind
+from chtrumor_core.models.catalog.library import find_model
+from chtrumor_core.records.posts import Question, Stance, Thread, Veracity
+from chtrumor_core.records.predictions import PostReading, ThreadReading
+from chtrumor_core.records.triage import Status
+from chtrumor_core.store import Connection, Store
+from chtrumor_core.store.claims.claim_tables import claim_posts, claims, post_vectors
+from chtrumor_core.store.engine.engines import sqlite_engine
+from chtrumor_core.store.engine.statements import in_chunks, insert_columns, upsert
+from chtrumor_core.store.posts import threads
+from chtrumor_core.store.predictions.denials import read_denials
+from chtrumor_core.store.queue import tallies
+from chtrumor_core.store.queue.tables import sources
 from chtrumor_core.store.tables import posts, readings, scores
 from chtrumor_core.store.tables import threads as thread_rows
-from chtrumor_core.triage import Status
+from chtrumor_core.worker.tasks.indexing import Indexer
 
 STREAM = "benchmark"
 _BATCH = 20_000
@@ -67,12 +69,19 @@ def _batches(store: Store) -> Iterator[tuple[list[str], list[str]]]:
         yield [row.id for row in rows], [row.text for row in rows]
 
 
+class _Outputs(dict[str, float]):
+    """`insert_columns` takes only hashable values."""
+
+    __hash__ = object.__hash__  # type: ignore[assignment]
+
+
 def _score(connection: Connection, ids: list[str], keys: list[bytes]) -> None:
     def chances(at: int, rarity: int) -> list[float]:
         return [(int.from_bytes(key[at : at + 5]) / 2**40) ** rarity for key in keys]
 
     model = {"model_id": [find_model(ModelKind.RANKER).id] * len(ids), "trained_on": [False] * len(ids)}
-    outputs = {"score": chances(0, 4), "claim": chances(5, 1), "harm": chances(10, 12)}
+    pairs = zip(chances(5, 1), chances(10, 12), strict=True)
+    outputs = {"score": chances(0, 4), "outputs": [_Outputs(claim=claim, harm=harm) for claim, harm in pairs]}
     with tallies.kept_true(connection, ids):
         insert_columns(connection, scores, {"post_id": ids, **model, **outputs})
 
@@ -90,7 +99,15 @@ def _group(
         if key not in claim_of:
             claim_of[key] = len(claim_of) + 1
             leads.append(post_id)
-    insert_columns(connection, claims, {"post_id": leads, "created_at": [datetime.now(UTC)] * len(leads)})
+    # A third of the claims join an earlier one's story, which makes a few stories large.
+    chance, numbers = random.Random(len(claim_of)), range(len(claim_of) - len(leads) + 1, len(claim_of) + 1)
+    stories = [number if number % 3 else 3 * int(number / 3 * chance.random() ** 2) + 1 for number in numbers]
+    made = {
+        "created_at": [datetime.now(UTC)] * len(leads),
+        "story_id": stories,
+        "story_turn": [1] * len(leads),
+    }
+    insert_columns(connection, claims, {"post_id": leads, **made})
     placed = {"claim_id": [claim_of[key] for key in keys], "wording": [key.hex() for key in keys]}
     insert_columns(connection, claim_posts, {"post_id": ids, "pinned": [False] * len(ids), **placed})
     vectors = np.random.default_rng(len(claim_of)).standard_normal((len(ids), width), dtype=np.float32)

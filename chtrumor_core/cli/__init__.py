@@ -16,6 +16,7 @@ from chtrumor_core.cli import (
     datasets,
     evaluate,
     fact_checks,
+    group,
     learn,
     match,
     models,
@@ -47,7 +48,15 @@ def start(
         serve.serve()
 
 
-for command in (serve.serve, convert.convert, rank.rank, thread.thread, match.match, evaluate.evaluate):
+for command in (
+    serve.serve,
+    convert.convert,
+    rank.rank,
+    thread.thread,
+    group.group,
+    match.match,
+    evaluate.evaluate,
+):
     app.command()(command)
 app.command("import")(workspace.import_)
 app.command()(workspace.export)

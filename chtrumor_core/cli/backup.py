@@ -21,7 +21,7 @@ def backup(
     output: Annotated[str | None, typer.Option("--output", "-o", help="The same, as an option.")] = None,
 ) -> None:
     """Save the database, your models and your data sets in one file. The dashboard can keep running."""
-    from chtrumor_core.desk.backups import back_up
+    from chtrumor_core.desk.backups.backups import back_up
 
     if place and output:
         raise InputError("Say once where the backup goes: with -o or without it.")
@@ -38,7 +38,7 @@ def restore(
     file: Annotated[Path, typer.Argument(help="A backup, or a chtrumor database file.")],
 ) -> None:
     """Replace the workspace with a backup, after saving a copy of what is there. Stop the dashboard first."""
-    from chtrumor_core.desk import restoring
+    from chtrumor_core.desk.backups import restoring
 
     with terminal_progress() as progress:
         restored = restoring.restore(file, progress)

@@ -11,7 +11,7 @@ if TYPE_CHECKING:
 
 def cases() -> None:
     """List the saved case studies, newest first. `chtrumor export case ID` writes one out."""
-    from chtrumor_core.desk.cases import all_cases
+    from chtrumor_core.desk.cases.cases import all_cases
     from chtrumor_core.store import Store
 
     rows = [
@@ -26,7 +26,7 @@ def cases() -> None:
 
 
 def write_case(store: "Store", case_id: int, mask_handles: bool, out: BinaryIO) -> None:
-    from chtrumor_core.desk.cases import export_case
+    from chtrumor_core.desk.cases.cases import export_case
 
     if export_case(store, case_id, out, mask_handles=mask_handles).snapshot.study is None:
         warn("The case lacks the measured effects and the verdict over time. Open it in the dashboard first.")

@@ -14,7 +14,7 @@ from chtrumor_core.errors import InputError
 
 if TYPE_CHECKING:
     from chtrumor_core.store import Store
-    from chtrumor_core.store.collectors import Collector
+    from chtrumor_core.store.live.collectors import Collector
 
 app = typer.Typer(
     help="Follow X, Bluesky or Mastodon, fetch conversations, or replay a stream.", no_args_is_help=True
@@ -52,7 +52,7 @@ def add(
     start: Annotated[bool, typer.Option(help="Start it at once.")] = True,
 ) -> None:
     """Set up a collector."""
-    from chtrumor_core.desk.collecting import Plan, SourceKind, add_collector
+    from chtrumor_core.desk.live.collecting import Plan, SourceKind, add_collector
 
     plan = Plan(
         source=SourceKind(source),
@@ -68,7 +68,7 @@ def add(
 
 
 def _announce(collector: "Collector") -> None:
-    from chtrumor_core.desk.collecting import tally
+    from chtrumor_core.desk.live.collecting import tally
 
     typer.echo(f"Collector {collector.id} is {collector.state}: {tally(collector)}.")
     if collector.started:
@@ -78,7 +78,7 @@ def _announce(collector: "Collector") -> None:
 @app.command("list")
 def list_(as_json: Annotated[bool, typer.Option("--json", help="A JSON line for each.")] = False) -> None:
     """Show each collector, its count and how it is doing."""
-    from chtrumor_core.desk.collecting import all_collectors, describe, dollars
+    from chtrumor_core.desk.live.collecting import all_collectors, describe, dollars
 
     found = all_collectors(_store())[::-1]
     if as_json:
@@ -105,7 +105,7 @@ def start(
     number: Number, cap: Annotated[int | None, typer.Option(help="A new cap, counting what it has.")] = None
 ) -> None:
     """Start a collector, from where it stopped."""
-    from chtrumor_core.desk.collecting import start_collector
+    from chtrumor_core.desk.live.collecting import start_collector
 
     _announce(start_collector(_store(), number, _BY, cap))
 
@@ -113,7 +113,7 @@ def start(
 @app.command()
 def stop(number: Number) -> None:
     """Stop a collector, whichever process runs it."""
-    from chtrumor_core.desk.collecting import stop_collector
+    from chtrumor_core.desk.live.collecting import stop_collector
 
     _announce(stop_collector(_store(), number, _BY))
 
@@ -121,7 +121,7 @@ def stop(number: Number) -> None:
 @app.command()
 def remove(number: Number) -> None:
     """Remove a collector. Its posts stay."""
-    from chtrumor_core.desk.collecting import remove_collector
+    from chtrumor_core.desk.live.collecting import remove_collector
 
     remove_collector(_store(), number)
     typer.echo(f"Collector {number} is removed.")
@@ -144,8 +144,8 @@ def conversation(
     cap: Annotated[int, typer.Option(help="On X, fetch at most this many replies.")] = 200,
 ) -> None:
     """Fetch the whole conversation around a post."""
-    from chtrumor_core.desk.conversation import stream_showing
-    from chtrumor_core.desk.fetching import fetch_conversation, locate
+    from chtrumor_core.desk.live.fetching import fetch_conversation, locate
+    from chtrumor_core.desk.posts.conversation import stream_showing
 
     store = _store()
     address = locate(store, post)
@@ -165,8 +165,8 @@ def ids(
     cap: Annotated[int, typer.Option(min=1, help="Ask X for at most this many.")] = 500,
 ) -> None:
     """Fetch from X the posts that a file lists by id. Those already stored cost nothing."""
-    from chtrumor_core.desk.fetching import fetch_ids
-    from chtrumor_core.desk.importing import stream_name_for
+    from chtrumor_core.desk.live.fetching import fetch_ids
+    from chtrumor_core.desk.posts.importing import stream_name_for
     from chtrumor_core.readers import IdsOnlyError, read_posts
 
     try:
@@ -188,8 +188,8 @@ def recheck(
     yes: Annotated[bool, typer.Option("--yes", help="Don't ask first.")] = False,
 ) -> None:
     """Blank the stored posts that have been deleted or hidden. Their labels stay."""
-    from chtrumor_core.desk import rechecking
-    from chtrumor_core.desk.streams import find_stream
+    from chtrumor_core.desk.live import rechecking
+    from chtrumor_core.desk.posts.streams import find_stream
 
     store = _store()
     plan = rechecking.plan_recheck(store, None if stream is None else find_stream(store, stream).id)
@@ -198,8 +198,8 @@ def recheck(
         return
     if not yes:
         if not sys.stdin.isatty():
-            raise InputError("Blanking can't be undone. Add --yes to go ahead.")
-        typer.confirm("Blanking can't be undone. Go ahead?", abort=True, err=True)
+            raise InputError("Posts that are gone will lose their text. Add --yes to go ahead.")
+        typer.confirm("Posts that are gone will lose their text. Go ahead?", abort=True, err=True)
     with terminal_progress() as progress:
         report = rechecking.recheck(store, plan, progress)
     typer.echo(report.summary())

@@ -10,23 +10,21 @@ import chtrumor_core
 from chtrumor_core.cli.evaluate_threads import evaluate_threads
 from chtrumor_core.cli.inputs import ModelOption, PathsArgument, announced_model, posts_in
 from chtrumor_core.cli.output import OutputOption, note, open_output, terminal_progress, warn
-from chtrumor_core.cli.reading import ColumnOption, DayFirstOption, EncodingOption, SheetOption, read_options
+from chtrumor_core.cli.reading import reads_files
 from chtrumor_core.cli.tables import printable, write_json, write_text_table
 from chtrumor_core.errors import InputError
 from chtrumor_core.metrics.comparison import side_by_side
 from chtrumor_core.metrics.ranking import RankingReport
-from chtrumor_core.metrics.wording import (
-    difference_sentence,
-    figure,
-    precision_figure,
-    trained_on_warning,
-)
-from chtrumor_core.models.folder import ModelFolder, ModelKind
-from chtrumor_core.posts import Post
+from chtrumor_core.metrics.wording import difference_sentence, figure, precision_figure, trained_on_warning
+from chtrumor_core.models.catalog.folder import ModelFolder, ModelKind
+from chtrumor_core.readers import ReadOptions
+from chtrumor_core.records.conversations import labelled_posts
+from chtrumor_core.records.posts import Post
 
 _CALLED = {ModelKind.RANKER: "ranker", ModelKind.THREAD: "thread model"}
 
 
+@reads_files
 def evaluate(
     kind: Annotated[ModelKind, typer.Argument(help="Which model to evaluate.")],
     paths: PathsArgument,
@@ -36,39 +34,24 @@ def evaluate(
         typer.Option(metavar="MODEL", help="Another model, to test against the first. Can be repeated."),
     ] = None,
     unseen: Annotated[
-        bool, typer.Option("--unseen", help="Leave out whatever any of the models was trained on.")
-    ] = False,
+        bool,
+        typer.Option("--unseen/--include-seen", help="Leave out what any of the models was trained on."),
+    ] = True,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
     output: OutputOption = None,
-    column: ColumnOption = None,
-    day_first: DayFirstOption = None,
-    encoding: EncodingOption = None,
-    sheet: SheetOption = None,
+    *,
+    options: ReadOptions,
 ) -> None:
     """Measure a model against gold labels, with 95% intervals."""
-    posts = posts_in(paths, read_options(column, day_first, encoding, sheet))
+    posts = posts_in(paths, options)
     models = [announced_model(kind, name) for name in (model, *(against or ()))]
     if len({one.id for one in models}) < len(models):
         raise InputError(f"The same {_CALLED[kind]} is named twice. `chtrumor models` lists the others.")
-    labelled = [post for post in posts if post.check_worthy is not None]
     with open_output(output, paths) as out:
         if kind is ModelKind.THREAD:
             evaluate_threads(posts, models, unseen, as_json, out)
-        elif (against or unseen) and labelled:  # without labels, the usual way says what is missing
-            _compare(labelled, models, unseen, as_json, out)
         else:
-            _measure(posts, models[0], as_json, out)
-
-
-def _measure(posts: Sequence[Post], ranker: ModelFolder, as_json: bool, out: BinaryIO) -> None:
-    with terminal_progress() as progress:
-        report = chtrumor_core.evaluate_ranker(posts, model=ranker.path, progress=progress)
-    if as_json:
-        write_json(_record(ranker, report), out)
-    else:
-        _write_ranking(report, out)
-    if report.trained_on:
-        warn(trained_on_warning(report.trained_on, report.labelled, "posts"))
+            _compare(labelled_posts(posts), models, unseen, as_json, out)
 
 
 def _compare(
@@ -83,7 +66,7 @@ def _compare(
             by_model[model_id] = sorted(ranked, key=lambda one: places[one.post.id])
     results, seen = side_by_side(by_model, include_seen=not unseen)
     if unseen and seen == len(labelled):
-        raise InputError(f"All {seen:,} labelled posts were seen in training. Evaluate on other posts.")
+        raise InputError(f"All {seen:,} labelled posts were seen in training. Use others, or --include-seen.")
 
     if as_json:
         first, *others = (_record(folders[one.model_id], one.report) for one in results)
@@ -92,16 +75,18 @@ def _compare(
         write_json(first | {"left_out": seen * unseen, "against": others}, out)
     else:
         for place, result in enumerate(results):
-            out.write(b"\n" * bool(place) + printable(folders[result.model_id].name).encode() + b": ")
+            out.write(
+                b"\n" * bool(place) + f"{printable(rankers[place].name)}: ".encode() * (len(rankers) > 1)
+            )
             _write_ranking(result.report, out)
             if result.difference:
                 out.write(printable(difference_sentence(result.difference, rankers[0].name)).encode() + b"\n")
-    if unseen:
+    if unseen and seen:
         note(f"Left out {seen:,} of {len(labelled):,} labelled posts, as seen in training.")
     for result in results:
         if result.report.trained_on:
             flattered = trained_on_warning(result.report.trained_on, len(labelled), "posts")
-            warn(f"{folders[result.model_id].name}: {flattered} --unseen leaves them out.")
+            warn(f"{folders[result.model_id].name}: {flattered}")
 
 
 def _record(folder: ModelFolder, report: RankingReport) -> dict[str, object]:

@@ -7,7 +7,6 @@ from typing import BinaryIO
 from chtrumor_core.cli.inputs import warn_of_missing_sources
 from chtrumor_core.cli.output import note, terminal_progress, warn
 from chtrumor_core.cli.tables import printable, write_json, write_text_table
-from chtrumor_core.conversations import labelled_threads
 from chtrumor_core.errors import InputError
 from chtrumor_core.metrics.significance import FEWEST_TO_TEST
 from chtrumor_core.metrics.threads import (
@@ -18,8 +17,9 @@ from chtrumor_core.metrics.threads import (
     veracity_guesses,
 )
 from chtrumor_core.metrics.wording import class_rows, mcnemar_sentence, trained_on_warning
-from chtrumor_core.models.folder import ModelFolder
-from chtrumor_core.posts import Post
+from chtrumor_core.models.catalog.folder import ModelFolder
+from chtrumor_core.records.conversations import labelled_threads
+from chtrumor_core.records.posts import Post
 
 _TASKS = {"stance": stance_guesses, "veracity": veracity_guesses}
 
@@ -34,11 +34,12 @@ def evaluate_threads(
         seen, total = [model.seen_posts() for model in models], len(threads)
         threads = [thread for thread in threads if not any(thread.source in one for one in seen)]
         if not threads:
-            raise InputError(f"All {total:,} labelled threads were seen in training. Evaluate on others.")
-        note(f"Left out {total - len(threads):,} of {total:,} labelled threads, as seen in training.")
+            raise InputError(f"All {total:,} labelled threads were seen in training. Use --include-seen.")
+        if len(threads) < total:
+            note(f"Left out {total - len(threads):,} of {total:,} labelled threads, as seen in training.")
     if len(threads) < FEWEST_TO_TEST:
         warn(f"With under {FEWEST_TO_TEST} labelled threads, these figures and their intervals say little.")
-    from chtrumor_core.threads.model import ThreadModel
+    from chtrumor_core.models.threads.model import ThreadModel
 
     with terminal_progress() as progress:
         readings = [ThreadModel(model, progress).answers(threads, progress) for model in models]
@@ -61,7 +62,7 @@ def evaluate_threads(
         records.append(record)
         if report.trained_on:
             flattered = trained_on_warning(report.trained_on, report.threads, "threads")
-            warn(f"{model.name}: " * (len(models) > 1) + f"{flattered} --unseen leaves them out.")
+            warn(f"{model.name}: " * (len(models) > 1) + flattered)
     if as_json:
         write_json(records[0] | ({"against": records[1:]} if records[1:] else {}), out)
 

@@ -7,8 +7,9 @@ from typing import Annotated
 import typer
 
 from chtrumor_core.cli.output import note, terminal_progress
-from chtrumor_core.cli.reading import DayFirstOption, print_report
+from chtrumor_core.cli.reading import DayFirstOption, EncodingOption, SheetOption, print_report, read_options
 from chtrumor_core.cli.tables import printable, write_text_table
+from chtrumor_core.errors import ChtrumorError
 
 app = typer.Typer(help="Keep the earlier fact-checks that claims are compared with.", no_args_is_help=True)
 
@@ -19,14 +20,25 @@ def import_(
         list[Path], typer.Argument(metavar="PATH...", help="ClaimReview JSON, CSV, TSV or xlsx.")
     ],
     archive: Annotated[str | None, typer.Option(help="Its name. By default, the first file's.")] = None,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="FIELD=HEADER",
+            help="The column of claim, title, publisher, rating, url, date, language or id. May be repeated.",
+        ),
+    ] = None,
     day_first: DayFirstOption = None,
+    encoding: EncodingOption = None,
+    sheet: SheetOption = None,
 ) -> None:
     """Store fact-checks in the workspace, and leave the matching to the worker."""
-    from chtrumor_core.desk.archives import import_fact_checks
+    from chtrumor_core.desk.factchecks.archives import import_fact_checks
     from chtrumor_core.store import Store
 
     with terminal_progress() as progress:
-        report = import_fact_checks(Store.open(), paths, archive, day_first, progress)
+        report = import_fact_checks(
+            Store.open(), paths, archive, read_options(column, day_first, encoding, sheet), progress
+        )
     print_report(report.reading)
     typer.echo(printable(report.summary()))
 
@@ -34,7 +46,7 @@ def import_(
 @app.command()
 def snopes() -> None:
     """Download and store the Snopes claims of CheckThat! 2020 (Shaar et al.; free for research use)."""
-    from chtrumor_core.desk.archives import import_snopes
+    from chtrumor_core.desk.factchecks.archives import import_snopes
     from chtrumor_core.store import Store
 
     with terminal_progress() as progress:
@@ -43,13 +55,61 @@ def snopes() -> None:
     typer.echo(report.summary())
 
 
-@app.command("list")
-def list_() -> None:
-    """Name the archives, and say what each covers."""
-    from chtrumor_core.desk.archives import all_archives, coverage
+@app.command()
+def follow(
+    feed: Annotated[str, typer.Argument(help="Its address, or a known feed's name, such as 'Full Fact'.")],
+    archive: Annotated[str, typer.Option(help="Its name. By default, the feed's.")] = "",
+    hours: Annotated[int, typer.Option(help="Between two fetches.")] = 24,
+) -> None:
+    """Keep an archive fresh from an RSS, Atom or ClaimReview feed."""
+    from chtrumor_core.desk.factchecks import feeds
     from chtrumor_core.store import Store
 
-    if rows := [(archive.name, coverage(archive)) for archive in all_archives(Store.open())]:
+    name = printable(feeds.follow(Store.open(), feed, archive, hours).name)
+    note(f"Following {name}. The dashboard fetches it, and so does `chtrumor fact-checks refresh`.")
+
+
+@app.command()
+def unfollow(archive: str) -> None:
+    """Stop fetching a feed. Its archive stays."""
+    from chtrumor_core.desk.factchecks import feeds
+    from chtrumor_core.store import Store
+
+    feeds.unfollow(Store.open(), archive)
+    note(f"No longer following {printable(archive)}.")
+
+
+@app.command()
+def refresh() -> None:
+    """Fetch every feed now."""
+    from chtrumor_core.desk.factchecks import feeds
+    from chtrumor_core.store import Store
+
+    store, has_failed = Store.open(), False
+    if not (followed := feeds.all_feeds(store)):
+        note("There are no feeds. Add one with `chtrumor fact-checks follow ADDRESS`.")
+    for feed in followed:
+        try:
+            with terminal_progress() as progress:
+                outcome = feeds.refresh(store, feed, progress)
+            typer.echo(printable(f"{feed.name}: {outcome}"))
+        except ChtrumorError as error:
+            has_failed = True
+            note(printable(f"error: {feed.name}: {error}"))
+    raise typer.Exit(int(has_failed))
+
+
+@app.command("list")
+def list_() -> None:
+    """Name the archives, and say what each covers and which feed it follows."""
+    from chtrumor_core.desk.factchecks.archives import all_archives, coverage
+    from chtrumor_core.desk.factchecks.feeds import all_feeds
+    from chtrumor_core.store import Store
+
+    store = Store.open()
+    rows = [(archive.name, coverage(archive)) for archive in all_archives(store)]
+    rows += [(feed.name, f"follows {feed.url} {feed.error or ''}") for feed in all_feeds(store)]
+    if rows:
         write_text_table(("archive", "covers"), rows, sys.stdout.buffer)
     else:
         note("There are no fact-checks yet. Add some with `chtrumor fact-checks import PATH`.")
@@ -58,7 +118,7 @@ def list_() -> None:
 @app.command()
 def remove(archive: str) -> None:
     """Remove an archive. What people confirmed or rejected stays on those claims."""
-    from chtrumor_core.desk.archives import remove_archive
+    from chtrumor_core.desk.factchecks.archives import remove_archive
     from chtrumor_core.store import Store
 
     remove_archive(Store.open(), archive)

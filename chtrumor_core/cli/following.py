@@ -10,12 +10,12 @@ import typer
 from chtrumor_core.cli.output import note, warn
 from chtrumor_core.cli.tables import printable
 from chtrumor_core.desk.background import Duty, activity
-from chtrumor_core.desk.collecting import all_collectors, has_unscored_posts, tally
+from chtrumor_core.desk.live.collecting import all_collectors, has_unscored_posts, tally
 from chtrumor_core.errors import InputError
-from chtrumor_core.jobs.collecting import Collecting
-from chtrumor_core.jobs.supervisor import running_worker
 from chtrumor_core.store import Store
-from chtrumor_core.store.collectors import Collector, CollectorState
+from chtrumor_core.store.live.collectors import Collector, CollectorState
+from chtrumor_core.worker.supervisor import running_worker
+from chtrumor_core.worker.tasks.collecting import Collecting
 
 _TICK_SECONDS = 0.25
 
@@ -46,7 +46,7 @@ def run_collectors(store: Store, *, score: bool) -> None:
 
 
 def _report_news(store: Store, said: dict[int, str]) -> bool:
-    """False once no collector is started."""
+    """Prints each collector's changes. Returns False when no collector is started."""
     started = [one for one, _ in all_collectors(store) if one.started]
     for one in started:
         if said.get(one.id) != (line := _standing(one)):

@@ -1,13 +1,16 @@
 """The hand-off half of `chtrumor export`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import BinaryIO
 
 from chtrumor_core.cli.output import note, warn
-from chtrumor_core.desk import handoff
+from chtrumor_core.desk.claims import handoff
+from chtrumor_core.desk.claims.newsroom import the_newsroom
+from chtrumor_core.desk.posts.streams import tidy_name
 from chtrumor_core.phrasing import counted
 from chtrumor_core.store import Store
-from chtrumor_core.store.streams import Stream
+from chtrumor_core.store.posts.streams import Stream
 
 
 def export_shortlist(store: Store, stream: Stream | None, format: str, out: BinaryIO) -> None:
@@ -19,12 +22,15 @@ def export_shortlist(store: Store, stream: Stream | None, format: str, out: Bina
 
 def export_checks(store: Store, stream: Stream | None, newsroom: str, out: BinaryIO) -> None:
     checks = handoff.finished_checks(store, stream)
-    handoff.write_checks(checks, newsroom, out)
+    author = the_newsroom(store)
+    if newsroom.strip():
+        author = replace(author, name=tidy_name(newsroom, "newsroom"))
+    handoff.write_checks(checks, author, out)
     for obstacle, claim_ids in checks.left_out.items():
         warn(f"Left out {_named(claim_ids)}: {obstacle}.")
     if checks.without_link:
         warn(f"No link to a published check for {_named(checks.without_link)}. Google requires one.")
-    if checks.ready and not newsroom.strip():
+    if checks.ready and not author.name:
         warn("The checks name no author. Add --newsroom NAME.")
     done = len(checks.ready) + sum(map(len, checks.left_out.values()))
     if done:

@@ -8,11 +8,12 @@ import typer
 
 from chtrumor_core.cli.output import note, warn
 from chtrumor_core.cli.reading import print_report
-from chtrumor_core.conversations import is_reply
-from chtrumor_core.models.folder import ModelFolder, ModelKind
-from chtrumor_core.models.library import find_model
-from chtrumor_core.posts import Post, Thread
+from chtrumor_core.models.catalog.folder import ModelFolder, ModelKind
+from chtrumor_core.models.catalog.library import find_model
 from chtrumor_core.readers import ReadOptions, ReadReport, read_posts
+from chtrumor_core.records.conversations import is_reply
+from chtrumor_core.records.phone_numbers import with_masked_senders
+from chtrumor_core.records.posts import Post, Thread
 
 PathsArgument = Annotated[
     list[Path], typer.Argument(metavar="PATH...", help="Files, folders or archives, and any label files.")
@@ -24,7 +25,7 @@ ModelOption = Annotated[
 
 def posts_in(paths: Sequence[Path], options: ReadOptions) -> list[Post]:
     report = ReadReport()
-    posts = list(read_posts(paths, options=options, report=report))
+    posts = list(map(with_masked_senders, read_posts(paths, options=options, report=report)))
     print_report(report)
     if any(post.invented for post in posts):
         note("These posts are invented, and their labels are model-labelled.")
@@ -38,5 +39,5 @@ def warn_of_missing_sources(threads: Sequence[Thread]) -> None:
 
 def announced_model(kind: ModelKind, name_or_folder: str | None) -> ModelFolder:
     model = find_model(kind, name_or_folder)
-    note(f"Model: {model.name} ({model.id}), on the encoder {model.encoder_name}")
+    note(f"Model: {model.name} ({model.id}), on the encoder {model.encoder_names}")
     return model

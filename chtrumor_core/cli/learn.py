@@ -6,10 +6,10 @@ import typer
 
 from chtrumor_core.cli.output import open_output, terminal_progress, warn
 from chtrumor_core.cli.tables import write_text_table
-from chtrumor_core.models.card import result_rows
-from chtrumor_core.models.comparison import Comparison
-from chtrumor_core.models.folder import ModelKind
-from chtrumor_core.models.library import find_model, place_for
+from chtrumor_core.models.catalog.card import result_rows
+from chtrumor_core.models.catalog.comparison import Comparison
+from chtrumor_core.models.catalog.folder import ModelKind
+from chtrumor_core.models.catalog.library import find_model, place_for
 
 
 def learn(
@@ -23,14 +23,14 @@ def learn(
     ] = False,
 ) -> None:
     """Make a new model from the current one and the workspace's labels, and compare the two."""
-    from chtrumor_core.desk.lessons import gather_lessons
-    from chtrumor_core.desk.models import free_name
+    from chtrumor_core.desk.predictions.models import free_name
     from chtrumor_core.recipes.corrections import learn as learn_from
     from chtrumor_core.store import Store
+    from chtrumor_core.worker.lessons import grouped_lessons
 
     old, destination = find_model(kind, model), place_for(kind, name or free_name(kind, "learned"))
-    lessons = gather_lessons(Store.open(), kind, people_only=people_only)
     with terminal_progress() as progress:
+        lessons = grouped_lessons(Store.open(), kind, people_only, progress)
         new = learn_from(old, lessons, destination, progress)
     comparison = Comparison.of(new.training)
     assert comparison

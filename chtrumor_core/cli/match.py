@@ -20,8 +20,8 @@ from chtrumor_core.cli.reading import (
 )
 from chtrumor_core.cli.tables import write_text_table
 from chtrumor_core.factchecks.reading import read_fact_checks
-from chtrumor_core.factchecks.records import MatchedPost, Suggestion
-from chtrumor_core.readers import ReadReport
+from chtrumor_core.readers import ReadOptions, ReadReport
+from chtrumor_core.records.fact_checks import MatchedPost, Suggestion
 from chtrumor_core.writers import write_json_lines
 
 
@@ -49,7 +49,7 @@ def match(
     """Find the earlier fact-checks that each post repeats, best first."""
     posts = posts_in(paths, read_options(column, day_first, encoding, sheet))
     report = ReadReport()
-    checks = list(read_fact_checks(against, day_first=day_first, report=report))
+    checks = list(read_fact_checks(against, options=ReadOptions(day_first=day_first), report=report))
     print_report(report)
     if any(check.invented for check in checks):
         note("These fact-checks are invented.")
@@ -61,8 +61,12 @@ def match(
             write_json_lines(records, out)
         else:
             _write_table(matched, out)
-    likely = sum(not one.matches[0].below_threshold for one in matched)
+    likely = sum(map(_has_match, matched))
     note(f"Posts with a likely match among {len(checks):,} fact-checks: {likely:,} of {len(matched):,}.")
+
+
+def _has_match(one: MatchedPost) -> bool:
+    return not all(found.below_threshold for found in one.matches)
 
 
 def _record(found: Suggestion) -> dict[str, object]:
@@ -71,6 +75,7 @@ def _record(found: Suggestion) -> dict[str, object]:
         "id": check.id,
         "score": found.score,
         "below_threshold": found.below_threshold,
+        "debunks": found.debunks,
         "claim": check.claim,
         "title": check.title,
         "publisher": check.publisher,
@@ -84,7 +89,7 @@ def _record(found: Suggestion) -> dict[str, object]:
 def _write_table(matched: Sequence[MatchedPost], out: BinaryIO) -> None:
     rows = []
     for one in matched:
-        rows.append((one.post.id, "no match" if one.matches[0].below_threshold else "", "", one.post.text))
+        rows.append((one.post.id, "" if _has_match(one) else "no match", "", one.post.text))
         for found in one.matches:
             check = found.check
             known = filter(None, (check.rating, check.publisher, check.published, check.url))

@@ -7,8 +7,8 @@ import typer
 from chtrumor_core.cli.output import open_output, warn
 from chtrumor_core.cli.tables import write_text_table
 from chtrumor_core.errors import ModelError
-from chtrumor_core.models.folder import ModelKind
-from chtrumor_core.models.library import find_model, model_names, name_in_use
+from chtrumor_core.models.catalog.folder import ModelKind
+from chtrumor_core.models.catalog.library import find_model, model_names, name_in_use
 
 app = typer.Typer(help="List the models, or choose the one in use.")
 
@@ -26,7 +26,7 @@ def list_models(context: typer.Context) -> None:
                 warn(str(error))
                 continue
             rows.append(
-                (kind, name, "yes" if name == name_in_use(kind) else "", model.id, model.encoder_name)
+                (kind, name, "yes" if name == name_in_use(kind) else "", model.id, model.encoder_names)
             )
     with open_output(None) as out:
         write_text_table(("kind", "name", "in use", "id", "encoder"), rows, out)
@@ -35,7 +35,7 @@ def list_models(context: typer.Context) -> None:
 @app.command()
 def use(kind: ModelKind, name: Annotated[str, typer.Argument(help="As `chtrumor models` lists it.")]) -> None:
     """Make a model the one that the dashboard and the commands use."""
-    from chtrumor_core.desk.models import switch_model
+    from chtrumor_core.desk.predictions.models import switch_model
 
     model = switch_model(kind, name, "The command line")
-    typer.echo(f"The {kind} model in use is now {model.name}, on the encoder {model.encoder_name}.")
+    typer.echo(f"The {kind} model in use is now {model.name}, on the encoder {model.encoder_names}.")

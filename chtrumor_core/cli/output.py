@@ -2,7 +2,7 @@
 
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Annotated, BinaryIO
 
@@ -21,7 +21,7 @@ OutputOption = Annotated[
 
 @contextmanager
 def open_output(path: Path | None, inputs: Sequence[Path] = ()) -> Iterator[BinaryIO]:
-    """Standard output, or a file that replaces an older one only once it is complete."""
+    """Yields standard output, or a file that replaces an older one only when it is complete."""
     if path is None:
         yield sys.stdout.buffer
         sys.stdout.buffer.flush()
@@ -34,17 +34,19 @@ def open_output(path: Path | None, inputs: Sequence[Path] = ()) -> Iterator[Bina
     in_place = path.exists() and not path.is_file()
     partial = path if in_place else path.with_name(f".{path.name}.partial")
     try:
-        out = partial.open("wb")
-    except OSError as error:
-        raise InputError(f"Can't write {path}: {error.strerror}. Choose another place with -o.") from error
-    try:
-        with out:
+        with partial.open("wb") as out:
             yield out
         if not in_place:
             partial.replace(path)
+    except OSError as error:
+        if error.filename not in (None, str(partial)):  # it is about an input
+            raise
+        cause = error.strerror or error
+        raise InputError(f"Can't write {path}: {cause}. Choose another place with -o.") from error
     finally:
         if not in_place:
-            partial.unlink(missing_ok=True)
+            with suppress(OSError):
+                partial.unlink()
 
 
 def note(message: str) -> None:
@@ -57,7 +59,7 @@ def warn(message: str) -> None:
 
 @contextmanager
 def terminal_progress() -> Iterator[Progress]:
-    """A bar on a terminal; in a log, a line as each step starts."""
+    """Shows a progress bar on a terminal. In a log, it prints a line as each step starts."""
     console = Console(stderr=True)
     columns = TextColumn("{task.description}", markup=False), BarColumn(), TaskProgressColumn()
     bars = ProgressBars(

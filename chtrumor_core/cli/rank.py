@@ -11,17 +11,21 @@ from chtrumor_core import cluster
 from chtrumor_core.cli.cluster import ImportableOption, RayOption, chosen_format, joined
 from chtrumor_core.cli.inputs import ModelOption, PathsArgument, announced_model, posts_in
 from chtrumor_core.cli.output import OutputOption, note, open_output, terminal_progress, warn
-from chtrumor_core.cli.reading import ColumnOption, DayFirstOption, EncodingOption, SheetOption, read_options
+from chtrumor_core.cli.reading import reads_files
 from chtrumor_core.cli.tables import write_text_table
 from chtrumor_core.metrics.ranking import scored_report
-from chtrumor_core.metrics.wording import ranking_headline, trained_on_warning
-from chtrumor_core.models.folder import ModelKind
-from chtrumor_core.predictions import ScoredPost
+from chtrumor_core.metrics.wording import ranking_headline
+from chtrumor_core.models.catalog.folder import ModelKind
+from chtrumor_core.readers import ReadOptions
+from chtrumor_core.records.conversations import is_reply
+from chtrumor_core.records.outputs import OUTPUTS
+from chtrumor_core.records.posts import Post
+from chtrumor_core.records.predictions import ScoredPost
 from chtrumor_core.writers import write_json_lines, write_table
 from chtrumor_core.writers.predictions import phrase_records, score_details, score_record
 from chtrumor_core.writers.runs import write_run
 
-_COLUMNS = ("rank", "id", "score", "text", "trained_on", "claim", "harm", "cant_judge")
+_COLUMNS = ("rank", "id", "score", "text", "trained_on", *(output.name for output in OUTPUTS), "cant_judge")
 
 
 class RankFormat(StrEnum):
@@ -32,6 +36,7 @@ class RankFormat(StrEnum):
     PARQUET = "parquet"
 
 
+@reads_files
 def rank(
     paths: PathsArgument,
     model: ModelOption = None,
@@ -41,19 +46,17 @@ def rank(
     ] = None,
     why: Annotated[bool, typer.Option("--why", help="Add the phrases that moved each score most.")] = False,
     output: OutputOption = None,
-    column: ColumnOption = None,
-    day_first: DayFirstOption = None,
-    encoding: EncodingOption = None,
-    sheet: SheetOption = None,
     ray: RayOption = None,
     importable: ImportableOption = False,
+    *,
+    options: ReadOptions,
 ) -> None:
     """Rank posts by check-worthiness, best first."""
     format = RankFormat(chosen_format(format, output, importable=importable, on_cluster=ray is not None))
     importable = importable or format is RankFormat.PARQUET or (bool(ray) and format is RankFormat.JSONL)
     why = why or importable  # the Queue shows the phrases
     with joined(ray):
-        posts = posts_in(paths, read_options(column, day_first, encoding, sheet))
+        posts = posts_in(paths, options)
         folder = announced_model(ModelKind.RANKER, model)
         with open_output(output, paths) as out:
             with terminal_progress() as progress:
@@ -62,14 +65,22 @@ def rank(
                 else:
                     ranked = chtrumor_core.rank(posts, model=folder.path, why=why, progress=progress)
             if importable:
-                _write_importable(ranked, format, folder.id, out)
+                _write_importable(_with_replies_in_order(ranked, posts), format, folder.id, out)
             else:
                 _write(ranked, format, folder.id, why, out)
-    report = scored_report(ranked, interval=False)
+    report = scored_report([one for one in ranked if not one.trained_on], interval=False)
     if report.labelled:
         note(ranking_headline(report))
-    if report.trained_on:
-        warn(trained_on_warning(report.trained_on, report.labelled, "labelled posts"))
+    if seen := sum(one.trained_on and one.post.check_worthy is not None for one in ranked):
+        warn(f"The model was trained or tuned on {seen:,} of the labelled posts, so no figure counts them.")
+
+
+def _with_replies_in_order(ranked: Sequence[ScoredPost], posts: Sequence[Post]) -> list[ScoredPost]:
+    """Moves the replies to the end, in the order read, because an import orders undated replies by their
+    file.
+    """
+    places = {post.id: place for place, post in enumerate(posts, 1) if is_reply(post)}
+    return sorted(ranked, key=lambda one: places.get(one.post.id, 0))
 
 
 def _write_importable(ranked: Sequence[ScoredPost], format: RankFormat, model_id: str, out: BinaryIO) -> None:
@@ -91,7 +102,7 @@ def _write(ranked: Sequence[ScoredPost], format: RankFormat, model_id: str, why:
         rows = (
             {
                 "rank": str(place),
-                **{name: _cell(value) for name, value in _record(one).items()},
+                **{name: _cell(value) for name, value in _record(one).items() if name in _COLUMNS},
                 "why": _why(one),
             }
             for place, one in enumerate(ranked, 1)
@@ -108,7 +119,9 @@ def _write(ranked: Sequence[ScoredPost], format: RankFormat, model_id: str, why:
         if any(one.trained_on for one in ranked):
             out.write(b"* The model was trained or tuned on this post.\n")
         if any(one.cant_judge for one in ranked):
-            out.write(b"? The model can't judge this post: it is not English, or has no words.\n")
+            out.write(
+                b"? The model can't judge this post: it has no words, or the model lacks its language.\n"
+            )
 
 
 def _record(one: ScoredPost) -> dict[str, object]:

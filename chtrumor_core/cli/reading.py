@@ -1,11 +1,13 @@
 """The options and messages of every command that reads posts from files."""
 
-from collections.abc import Sequence
-from typing import Annotated
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from typing import Annotated, Any
 
 import typer
 
-from chtrumor_core.cli.output import warn
+from chtrumor_core.cli.output import note, warn
 from chtrumor_core.errors import InputError
 from chtrumor_core.readers import ReadOptions, ReadReport
 
@@ -40,10 +42,10 @@ SheetOption = Annotated[
 
 
 def read_options(
-    column: Sequence[str] | None = None,
-    day_first: bool | None = None,
-    encoding: str | None = None,
-    sheet: str | None = None,
+    column: ColumnOption = None,
+    day_first: DayFirstOption = None,
+    encoding: EncodingOption = None,
+    sheet: SheetOption = None,
 ) -> ReadOptions:
     columns = {}
     for choice in column or ():
@@ -54,8 +56,25 @@ def read_options(
     return ReadOptions(columns=columns, day_first=day_first, encoding=encoding, sheet=sheet)
 
 
+def reads_files(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command the parameters of `read_options` in place of its own `options`."""
+    own, shared = inspect.signature(command), inspect.signature(read_options).parameters
+
+    @wraps(command)
+    def run(**given: Any) -> None:
+        options = read_options(**{name: given.pop(name) for name in shared})
+        command(**given, options=options)
+
+    parameters = [*(one for one in own.parameters.values() if one.name != "options"), *shared.values()]
+    run.__signature__ = own.replace(parameters=parameters)  # type: ignore[attr-defined]
+    run.__annotations__ = {one.name: one.annotation for one in parameters}
+    return run
+
+
 def print_report(report: ReadReport) -> None:
     """Call it once the posts have been read."""
+    for sentence in report.overview():
+        note(sentence)
     for warning in report.warnings:
         warn(warning)
     listed = report.rejected[:_LISTED_REJECTIONS]
@@ -63,5 +82,3 @@ def print_report(report: ReadReport) -> None:
         warn(f"{file}, line {line} was skipped: {reason}.")
     if report.rejected_count > len(listed):
         warn(f"Skipped rows not listed here: {report.rejected_count - len(listed):,}.")
-    if report.repeated_count:
-        warn(f"Repeats of an earlier post, left out: {report.repeated_count:,}.")

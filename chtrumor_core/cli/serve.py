@@ -28,7 +28,7 @@ def serve(
 ) -> None:
     """Start the dashboard and its background worker."""
     from chtrumor_core.desk.team import team_file
-    from chtrumor_core.ui.door import choose_door
+    from chtrumor_core.ui.shell.door import choose_door
 
     door = choose_door(host, login=login, behind_proxy=behind_proxy, user_header=user_header)
     if team_file().exists() and not door.has_roles:
@@ -38,9 +38,9 @@ def serve(
             err=True,
         )
     _check_address(host, port)
-    from chtrumor_core.jobs.supervisor import ensure_worker
     from chtrumor_core.store import Store
-    from chtrumor_core.ui.server import run_server
+    from chtrumor_core.ui.shell.server import run_server
+    from chtrumor_core.worker.supervisor import ensure_worker
 
     Store.open().close()  # a database that can't be used is reported here, before anything starts
     ensure_worker()

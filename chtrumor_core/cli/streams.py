@@ -23,7 +23,7 @@ def list_by_default(context: typer.Context) -> None:
 @app.command("list")
 def list_streams() -> None:
     """List the streams, newest first."""
-    from chtrumor_core.desk import streams
+    from chtrumor_core.desk.posts import streams
     from chtrumor_core.store import Store
 
     store = Store.open()
@@ -41,7 +41,7 @@ def list_streams() -> None:
 @app.command()
 def rename(name: NameArgument, new_name: str) -> None:
     """Give a stream another name."""
-    from chtrumor_core.desk import streams
+    from chtrumor_core.desk.posts import streams
     from chtrumor_core.store import Store
 
     store = Store.open()
@@ -51,19 +51,23 @@ def rename(name: NameArgument, new_name: str) -> None:
 
 @app.command()
 def delete(
-    name: NameArgument, yes: Annotated[bool, typer.Option("--yes", "-y", help="Don't ask first.")] = False
+    name: NameArgument,
+    yes: Annotated[bool, typer.Option("--yes", "-y", help="Don't ask first.")] = False,
+    keep_labels: Annotated[
+        bool, typer.Option("--keep-labels", help="Move labelled posts to a stream that models learn from.")
+    ] = False,
 ) -> None:
     """Delete a stream, its gold labels and the posts that are only in it. Annotated posts are kept."""
-    from chtrumor_core.desk import streams
+    from chtrumor_core.desk.posts import streams
     from chtrumor_core.store import Store
 
     store = Store.open()
     stream = streams.find_stream(store, name)
     effects = streams.deletion_effects(store, stream)
-    if effects.annotations:
+    if effects.annotations and not keep_labels:
         warn(
-            f"People have made {counted(effects.annotations, 'annotation')} in this stream. Annotations and "
-            "their posts are never deleted: they stay in exports, and return if the posts are imported again."
+            f"People have made {counted(effects.annotations, 'annotation')} in this stream. They stay in "
+            "exports, and return if the posts are imported again. Add --keep-labels to let models learn them."
         )
     if effects.triaged_claims:
         warn(
@@ -76,8 +80,10 @@ def delete(
     losses = f"{stream.name!r}, with {posts} and {labels}"
     if not (yes or _agrees(f"Delete {losses}?")):
         raise InputError("Nothing was deleted. To delete the stream, answer y or add --yes.")
-    streams.delete_stream(store, stream)
+    streams.delete_stream(store, stream, keep_labels=keep_labels)
     typer.echo(f"Deleted {losses}.")
+    if keep_labels and effects.annotations:
+        typer.echo(f"The threads that people labelled are in {streams.kept_labels_name(stream)!r}.")
 
 
 def _agrees(question: str) -> bool:

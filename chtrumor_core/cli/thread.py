@@ -9,7 +9,6 @@ import typer
 
 import chtrumor_core
 from chtrumor_core import cluster
-from chtrumor_core.cautions import cautions
 from chtrumor_core.cli.cluster import ImportableOption, RayOption, chosen_format, joined
 from chtrumor_core.cli.inputs import (
     ModelOption,
@@ -19,13 +18,15 @@ from chtrumor_core.cli.inputs import (
     warn_of_missing_sources,
 )
 from chtrumor_core.cli.output import OutputOption, note, open_output, terminal_progress, warn
-from chtrumor_core.cli.reading import ColumnOption, DayFirstOption, EncodingOption, SheetOption, read_options
+from chtrumor_core.cli.reading import reads_files
 from chtrumor_core.cli.tables import printable, write_text_table
-from chtrumor_core.conversations import find_threads, is_reply, reply_tree
-from chtrumor_core.models.folder import ModelKind
-from chtrumor_core.models.track_record import track_record
-from chtrumor_core.posts import Thread, Veracity
-from chtrumor_core.predictions import ThreadReading
+from chtrumor_core.models.catalog.folder import ModelKind
+from chtrumor_core.models.catalog.track_record import track_record
+from chtrumor_core.readers import ReadOptions
+from chtrumor_core.records.cautions import cautions
+from chtrumor_core.records.conversations import find_threads, is_reply, reply_tree
+from chtrumor_core.records.posts import Thread, Veracity
+from chtrumor_core.records.predictions import ThreadReading
 from chtrumor_core.writers import write_json_lines
 from chtrumor_core.writers.predictions import reading_record
 
@@ -38,6 +39,7 @@ class ThreadFormat(StrEnum):
     PARQUET = "parquet"
 
 
+@reads_files
 def thread(
     paths: PathsArgument,
     model: ModelOption = None,
@@ -45,17 +47,15 @@ def thread(
         ThreadFormat | None, typer.Option(help="By default a table, or with --ray jsonl: a line per thread.")
     ] = None,
     output: OutputOption = None,
-    column: ColumnOption = None,
-    day_first: DayFirstOption = None,
-    encoding: EncodingOption = None,
-    sheet: SheetOption = None,
     ray: RayOption = None,
     importable: ImportableOption = False,
+    *,
+    options: ReadOptions,
 ) -> None:
     """Give each post's stance and attention, and each thread's verdict."""
     format = ThreadFormat(chosen_format(format, output, importable=importable, on_cluster=ray is not None))
     with joined(ray):
-        posts = posts_in(paths, read_options(column, day_first, encoding, sheet))
+        posts = posts_in(paths, options)
         threads = find_threads(posts)
         _warn_of_gaps(threads)
         folder = announced_model(ModelKind.THREAD, model)
@@ -115,7 +115,8 @@ def _write_table(thread: Thread, reading: ThreadReading, out: BinaryIO) -> None:
     for post, depth in [(thread.source, 0), *((branch.post, branch.depth) for branch in reply_tree(thread))]:
         if found := read.get(post.id):
             stance = found.likeliest_stance
+            said = "can't judge" if found.cant_judge else f"{stance} {found.stance[stance]:.0%}"
             text = f"{'>' * min(depth, _DEEPEST_INDENT)} {post.text}"
-            rows.append((f"{stance} {found.stance[stance]:.0%}", f"{found.attention:.3f}", text))
+            rows.append((said, f"{found.attention:.3f}", text))
     write_text_table(("stance", "attention", "text"), rows, out)
     out.write(b"\n")

@@ -10,9 +10,9 @@ from chtrumor_core.cli.output import open_output, terminal_progress
 from chtrumor_core.cli.reading import print_report
 from chtrumor_core.cli.tables import write_text_table
 from chtrumor_core.errors import InputError
-from chtrumor_core.models.card import result_rows
-from chtrumor_core.models.folder import ModelKind
-from chtrumor_core.models.library import place_for
+from chtrumor_core.models.catalog.card import result_rows
+from chtrumor_core.models.catalog.folder import ModelKind
+from chtrumor_core.models.catalog.library import place_for
 from chtrumor_core.readers import ReadReport
 from chtrumor_core.recipes.request import TrainingRequest
 
@@ -92,4 +92,4 @@ def train(
     use = f"`chtrumor models use {kind} {model.name}` switches to it"
     if output or model.settings.get("tasks", "both") != "both":
         use = f"Pass it as --model {model.path.resolve()}"  # a bare "fast" would be the bundled one
-    typer.echo(f"Saved in {model.path}, on the encoder {model.encoder_name}. {use}.")
+    typer.echo(f"Saved in {model.path}, on the encoder {model.encoder_names}. {use}.")

@@ -1,6 +1,7 @@
 """`chtrumor import` and `chtrumor export`."""
 
 import sys
+from dataclasses import replace
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -9,15 +10,9 @@ import typer
 
 from chtrumor_core.cli.cases import write_case
 from chtrumor_core.cli.output import OutputOption, open_output, terminal_progress, warn
-from chtrumor_core.cli.reading import (
-    ColumnOption,
-    DayFirstOption,
-    EncodingOption,
-    SheetOption,
-    print_report,
-    read_options,
-)
+from chtrumor_core.cli.reading import print_report, reads_files
 from chtrumor_core.errors import InputError
+from chtrumor_core.readers import ReadOptions
 
 
 class Exportable(StrEnum):
@@ -54,6 +49,7 @@ _DOCUMENTS = (Exportable.SHORTLIST, Exportable.CHECKS, Exportable.CASE)
 _OTHER_NAMES = {"markdown": Format.MD, "htm": Format.HTML, "jsonld": Format.JSON}
 
 
+@reads_files
 def import_(
     paths: Annotated[
         list[Path] | None,
@@ -65,13 +61,15 @@ def import_(
         str | None,
         typer.Option(metavar="NAME[:SPLIT]", help="Import a public set instead, downloading it if need be."),
     ] = None,
-    column: ColumnOption = None,
-    day_first: DayFirstOption = None,
-    encoding: EncodingOption = None,
-    sheet: SheetOption = None,
+    keep_phone_numbers: Annotated[
+        bool,
+        typer.Option("--keep-phone-numbers", help="Store those in senders' names, which are else masked."),
+    ] = False,
+    *,
+    options: ReadOptions,
 ) -> None:
     """Store posts in the workspace. The dashboard's worker scores those that come without predictions."""
-    from chtrumor_core.desk import importing
+    from chtrumor_core.desk.posts import importing
     from chtrumor_core.store import Store
 
     if [bool(paths), sample, bool(dataset)].count(True) != 1:
@@ -79,7 +77,7 @@ def import_(
     store = Store.open()
     with terminal_progress() as progress:
         if paths:
-            options = read_options(column, day_first, encoding, sheet)
+            options = replace(options, keep_phone_numbers=keep_phone_numbers)
             report = importing.import_files(store, paths, stream, options, progress)
         elif dataset:
             name, _, split = dataset.partition(":")
@@ -108,7 +106,7 @@ def export(
     ] = None,
     output: OutputOption = None,
     newsroom: Annotated[
-        str, typer.Option(metavar="NAME", envvar="CHTRUMOR_NEWSROOM", help="The author of the checks.")
+        str, typer.Option(metavar="NAME", help="The checks' author, instead of the desk's name.")
     ] = "",
     mask_handles: Annotated[
         bool, typer.Option("--mask-handles", help="In a case study, write accounts as @user1, @user2...")
@@ -116,7 +114,7 @@ def export(
 ) -> None:
     """Write out posts, annotations, remarks, the shortlist, finished checks or a case study."""
     from chtrumor_core.cli.handoff import export_checks, export_shortlist
-    from chtrumor_core.desk.exporting import (
+    from chtrumor_core.desk.posts.exporting import (
         ExportFormat,
         GoldFormat,
         export_annotations,
@@ -124,7 +122,7 @@ def export(
         export_posts,
         export_remarks,
     )
-    from chtrumor_core.desk.streams import find_stream
+    from chtrumor_core.desk.posts.streams import find_stream
     from chtrumor_core.store import Store
 
     _check_case_options(what, case_id, stream, mask_handles)
@@ -143,7 +141,9 @@ def export(
         elif chosen in (Format.CHECKTHAT, Format.RUMOUREVAL):
             if not export_gold(store, found, GoldFormat(chosen), out):
                 label = "check-worthiness" if chosen is Format.CHECKTHAT else "stance or veracity"
-                warn(f"No post has a {label} label, so none was written. Label some on the Annotate page.")
+                warn(
+                    f"No real post has a {label} label, so none was written. Label some on the Annotate page."
+                )
         else:
             exporters = {
                 Exportable.POSTS: export_posts,

@@ -50,7 +50,7 @@ def connected(address: str) -> Iterator[None]:
 
 
 def last_words(error: BaseException) -> str:
-    """Ray's messages hold whole tracebacks, which end with the cause."""
+    """Returns the last line of Ray's message. The message is a whole traceback, which ends with the cause."""
     message = str(error).strip() or type(error).__name__
     return " ".join((message.splitlines()[-1] if "Traceback" in message else message).split()).rstrip(".")
 
@@ -69,7 +69,7 @@ def _host_and_port(address: str) -> tuple[str, int]:
 
 
 def _knock(address: str, host: str, port: int) -> None:
-    """Ray itself would keep trying for minutes."""
+    """Checks quickly that the address answers, because Ray would retry for minutes."""
     try:
         with socket.create_connection((host, port), _PATIENCE_SECONDS) as door:
             if os.environ.get("RAY_USE_TLS", "").lower() in ("1", "true"):

@@ -1,6 +1,6 @@
-"""Deals posts or whole threads out in parcels, through Ray Data, and gathers each result once.
+"""Splits posts or whole threads into parcels, runs them through Ray Data, and gathers each result once.
 
-Parcels are plain tasks and not an actor's, so any node can take over those of one that has died.
+A parcel is a plain task without an actor, so any node can take over from a node that has died.
 """
 
 import pickle
@@ -14,12 +14,12 @@ from typing import Any, TypeVar
 from chtrumor_core.cluster import tasks
 from chtrumor_core.cluster.connecting import ClusterError, last_words
 from chtrumor_core.errors import ChtrumorError, ChtrumorWarning
-from chtrumor_core.models.folder import ModelFolder
-from chtrumor_core.posts import Post, Thread
-from chtrumor_core.predictions import ScoredPost, ThreadReading
+from chtrumor_core.models.catalog.folder import ModelFolder
 from chtrumor_core.progress import Progress
+from chtrumor_core.records.posts import Post, Thread
+from chtrumor_core.records.predictions import ScoredPost, ThreadReading
 
-# Some seconds of a core's work: far more than a task's overhead, and little to lose.
+# A parcel takes a few seconds, which is far more than a task's overhead and is cheap to repeat.
 _MOST_POSTS_PER_PARCEL = 256
 _FEWEST_PARCELS_PER_CORE = 4
 
@@ -28,7 +28,7 @@ Result = TypeVar("Result")
 
 
 def rank(posts: Sequence[Post], model: ModelFolder, progress: Progress, *, why: bool) -> list[ScoredPost]:
-    """Best first; equal scores keep their order."""
+    """Returns the posts best first. Posts with equal scores keep their order."""
     # Equal texts travel together, so they are scored once and tie exactly.
     by_text: dict[str, list[int]] = defaultdict(list)
     for place, post in enumerate(posts):
@@ -40,7 +40,7 @@ def rank(posts: Sequence[Post], model: ModelFolder, progress: Progress, *, why: 
 
 
 def read_threads(threads: Sequence[Thread], model: ModelFolder, progress: Progress) -> list[ThreadReading]:
-    """In the order given."""
+    """Returns the readings in the order of the threads."""
     model.require_both_tasks()
     parcels = _parcels([([place], len(thread.posts)) for place, thread in enumerate(threads)])
     work = partial(tasks.read, tasks.WantedModel(model.kind, model.id, model.path))
@@ -48,7 +48,7 @@ def read_threads(threads: Sequence[Thread], model: ModelFolder, progress: Progre
 
 
 def _parcels(groups: Sequence[tuple[list[int], int]]) -> list[list[int]]:
-    """Each group is some places that stay together, and how many posts' worth of work they are."""
+    """Packs groups into parcels. A group is the indexes that must stay together, and their size in posts."""
     import ray
 
     if not (cores := ray.cluster_resources().get("CPU")):
@@ -80,11 +80,11 @@ def _spread(
 
 
 def _run(work: Callable[[Any], Any], parcels: Iterable[object]) -> Iterator[tuple[int, Any]]:
-    """Each parcel's number and result, as they finish."""
+    """Yields each parcel's number and result as it finishes."""
     import ray.data
 
     ray.data.DataContext.get_current().enable_progress_bars = False
-    # Ray pickles whatever it sends. Done here, it keeps Arrow from guessing at a post's types.
+    # Pickling the posts here keeps Arrow from guessing the types of their fields.
     rows = [{"number": number, "parcel": pickle.dumps(parcel)} for number, parcel in enumerate(parcels)]
     try:
         dataset = ray.data.from_items(rows, override_num_blocks=len(rows))
@@ -104,7 +104,7 @@ def _run(work: Callable[[Any], Any], parcels: Iterable[object]) -> Iterator[tupl
 
 
 def _on_node(row: dict[str, Any], work: Callable[[Any], Any]) -> dict[str, Any]:
-    """Failures and warnings go home as data, since Ray would bury them in a traceback or a log."""
+    """Runs one parcel. Failures and warnings are returned as data, because Ray would bury them in a log."""
     result, failure = None, ""
     with warnings.catch_warnings(record=True) as caught:
         try:

@@ -8,14 +8,14 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from chtrumor_core.errors import ModelError
-from chtrumor_core.models.folder import ModelFolder, ModelKind
-from chtrumor_core.models.library import find_model, model_names
-from chtrumor_core.posts import Post, Thread
-from chtrumor_core.predictions import ScoredPost, ThreadReading
+from chtrumor_core.models.catalog.folder import ModelFolder, ModelKind
+from chtrumor_core.models.catalog.library import find_model, model_names
+from chtrumor_core.records.posts import Post, Thread
+from chtrumor_core.records.predictions import ScoredPost, ThreadReading
 
 if TYPE_CHECKING:
-    from chtrumor_core.ranker.model import Ranker
-    from chtrumor_core.threads.model import ThreadModel
+    from chtrumor_core.models.ranker.model import Ranker
+    from chtrumor_core.models.threads.model import ThreadModel
 
 
 class WantedModel(NamedTuple):
@@ -26,7 +26,7 @@ class WantedModel(NamedTuple):
     path: Path
 
     def find(self) -> ModelFolder:
-        """At the same path, or among this node's models under any name."""
+        """Finds the model on this node, at the same path or among its models under any name."""
         # Ray hides no GPU from a task, and every core's process would load the model onto the first.
         os.environ["CUDA_VISIBLE_DEVICES"] = ""
         places: list[Path | str] = [self.path, *model_names(self.kind)]
@@ -51,7 +51,7 @@ def read(model: WantedModel, threads: Sequence[Thread]) -> list[ThreadReading]:
 @cache
 def _ranker(model: WantedModel) -> "Ranker":
     folder = model.find()
-    from chtrumor_core.ranker.model import Ranker
+    from chtrumor_core.models.ranker.model import Ranker
 
     return Ranker(folder)
 
@@ -59,6 +59,6 @@ def _ranker(model: WantedModel) -> "Ranker":
 @cache
 def _thread_model(model: WantedModel) -> "ThreadModel":
     folder = model.find()
-    from chtrumor_core.threads.model import ThreadModel
+    from chtrumor_core.models.threads.model import ThreadModel
 
     return ThreadModel(folder)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from chtrumor_core.datasets import storage
+from chtrumor_core.datasets.plain_tables import CHECKTHAT_2022_LANGUAGES
 from chtrumor_core.errors import InputError
 
 
@@ -24,6 +25,7 @@ class Dataset:
     credit: str
     terms: str
     has_threads: bool
+    labelled: bool = True  # False where only the texts are used
     splits: tuple[str, ...]
     optional_splits: tuple[str, ...] = ()  # those of `splits` that a whole copy may lack
     files: tuple[RemoteFile, ...]
@@ -42,8 +44,9 @@ class Dataset:
 _CHECKTHAT_2020 = "https://raw.githubusercontent.com/sshaar/clef2020-factchecking-task1/master"
 _CHECKTHAT_2022 = (
     "https://gitlab.com/checkthat_lab/clef2022-checkthat-lab/clef2022-checkthat-lab"
-    "/-/raw/main/task1/data/subtasks-english"
+    "/-/raw/main/task1/data/subtasks-{language}"
 )
+_ENGLISH_2022 = _CHECKTHAT_2022.format(language="english")
 _SEMEVAL_TRAIN = "https://s3-eu-west-1.amazonaws.com/downloads.gate.ac.uk/pheme"
 _SEMEVAL_TEST = "http://alt.qcri.org/semeval2017/task8/data/uploads"
 _FIGSHARE = "https://ndownloader.figshare.com/files"
@@ -51,6 +54,16 @@ _FIGSHARE = "https://ndownloader.figshare.com/files"
 
 def _file_in(folder_url: str, name: str, *, optional: bool = False) -> RemoteFile:
     return RemoteFile(name, f"{folder_url}/{name}", optional=optional)
+
+
+def _on_github(repository: str, commit: str, *paths: str) -> tuple[RemoteFile, ...]:
+    folder = f"https://raw.githubusercontent.com/{repository}/{commit}"
+    return tuple(RemoteFile(path.rpartition("/")[2], f"{folder}/{path}") for path in paths)
+
+
+def _whole_repository(repository: str, commit: str) -> tuple[RemoteFile, ...]:
+    name = repository.partition("/")[2]
+    return (RemoteFile(f"{name}.zip", f"https://github.com/{repository}/archive/{commit}.zip"),)
 
 
 _DATASETS = (
@@ -77,10 +90,10 @@ _DATASETS = (
         splits=("train", "dev", "dev_test", "test"),
         optional_splits=("dev_test", "test"),
         files=(
-            _file_in(_CHECKTHAT_2022, "CT22_english_1A_checkworthy.zip"),
-            _file_in(f"{_CHECKTHAT_2022}/test", "CT22_english_1A_checkworthy_test_gold.zip", optional=True),
-            _file_in(_CHECKTHAT_2022, "CT22_english_1B_claim.zip", optional=True),
-            _file_in(_CHECKTHAT_2022, "CT22_english_1C_harmful.zip", optional=True),
+            _file_in(_ENGLISH_2022, "CT22_english_1A_checkworthy.zip"),
+            _file_in(f"{_ENGLISH_2022}/test", "CT22_english_1A_checkworthy_test_gold.zip", optional=True),
+            _file_in(_ENGLISH_2022, "CT22_english_1B_claim.zip", optional=True),
+            _file_in(_ENGLISH_2022, "CT22_english_1C_harmful.zip", optional=True),
         ),
     ),
     Dataset(
@@ -127,7 +140,7 @@ _DATASETS = (
     Dataset(
         name="covid-rumor",
         title="COVID-19 rumours",
-        summary="About 1,000 COVID claims marked true, false or unverified, with the replies that they drew.",
+        summary="About 1,300 COVID claims marked true, false or unverified, with the replies that they drew.",
         credit="Cheng et al. 2021",
         terms="MIT licence",
         has_threads=True,
@@ -153,9 +166,150 @@ _DATASETS = (
             ),
         ),
     ),
+    Dataset(
+        name="checkthat2022-languages",
+        title="CheckThat! 2022 in five languages",
+        summary="15,000 Arabic, Bulgarian, Dutch, Spanish and Turkish tweets, each marked as worth a "
+        "fact-check or not.",
+        credit="Nakov et al. 2022",
+        terms="Free for research use",
+        has_threads=False,
+        splits=("train", "dev"),
+        files=tuple(
+            _file_in(
+                _CHECKTHAT_2022.format(language=language),
+                f"CT22_{language}_{task}.zip",
+                optional=task != "1A_checkworthy",
+            )
+            for language in CHECKTHAT_2022_LANGUAGES
+            for task in ("1A_checkworthy", "1B_claim", "1C_harmful")
+            if language != "spanish" or task == "1A_checkworthy"
+        ),
+    ),
+    Dataset(
+        name="checkthat2025",
+        title="CheckThat! 2025 posts",
+        summary="8,000 posts in 13 languages that fact-checkers checked. All count as check-worthy.",
+        credit="Sundriyal, Chakraborty and Nakov 2025",
+        terms="No terms are stated; downloaded from a third party's copy",
+        has_threads=False,
+        splits=("all",),
+        files=_whole_repository("eduardo-morales/checkthat_2025", "48b4a35d2f1df99851442d22febf894906154082"),
+    ),
+    Dataset(
+        name="claimbuster",
+        title="ClaimBuster",
+        summary="23,000 sentences of US presidential debates, each marked as worth a fact-check or not.",
+        credit="Arslan et al. 2020",
+        terms="No terms are stated in the third party's copy that is downloaded",
+        has_threads=False,
+        splits=("train", "test"),
+        files=_whole_repository(
+            "TonyTTTTT/Claim-Detection-in-Tweets", "b4a2fafae9851694012752e559632e755de4e068"
+        ),
+    ),
+    Dataset(
+        name="factchecktweet",
+        title="FactCheckTweet",
+        summary="3,000 tweets that fact-checks link to. All count as check-worthy, but some are evidence.",
+        credit="Kazemi et al. 2022, split by Magomere et al. 2025",
+        terms="For research use",
+        has_threads=False,
+        splits=("train", "dev"),
+        files=_on_github(
+            "JabezNzomo99/claim-matching-robustness",
+            "d1b0f4ea66dd7d34d275146a5d1d2aabfa330534",
+            "fact-check_tweet_dataset/FC-EN-Train_Queries.tsv",
+            "fact-check_tweet_dataset/FC-EN-Dev_Queries.tsv",
+        ),
+    ),
+    Dataset(
+        name="constraint2021",
+        title="Constraint 2021 posts",
+        summary="8,000 COVID claims and official posts, without their labels, which follow the source.",
+        credit="Patwa et al. 2021",
+        terms="No terms are stated for the data; downloaded from a third party's copy",
+        has_threads=False,
+        labelled=False,
+        splits=("all",),
+        files=_on_github(
+            "diptamath/covid_fake_news",
+            "030deba36d118c124709fd72d7d5f14c7bc69053",
+            "data/Constraint_Train.csv",
+            "data/Constraint_Val.csv",
+        ),
+    ),
+    Dataset(
+        name="covidsenti",
+        title="COVIDSenti",
+        summary="90,000 short COVID tweets from early 2020, without labels.",
+        credit="Naseem et al. 2021",
+        terms="See the publisher's terms",
+        has_threads=False,
+        labelled=False,
+        splits=("all",),
+        files=_whole_repository("usmaann/COVIDSenti", "HEAD"),
+    ),
+    Dataset(
+        name="scitweets",
+        title="SciTweets",
+        summary="1,261 tweets on science and on everyday life, without their labels.",
+        credit="Hafid et al. 2022",
+        terms="CC BY 4.0",
+        has_threads=False,
+        labelled=False,
+        splits=("all",),
+        files=_on_github(
+            "AI-4-Sci/SciTweets", "5542b78c051b1964a4aacc58ef4333650988e56e", "annotations/annotations.tsv"
+        ),
+    ),
+    Dataset(
+        name="srq",
+        title="Stance in Replies and Quotes",
+        summary="5,000 replies and quotes on US politics, each with its stance to the tweet that it answers.",
+        credit="Villa-Cox et al. 2020",
+        terms="No terms are stated in the third party's copy that is downloaded",
+        has_threads=True,
+        splits=("all",),
+        files=_whole_repository("jakeyap/Stance_Dataset_CMU", "dee0b7e8c37088403cd56059a24fe154bc01e9de"),
+    ),
+    Dataset(
+        name="qazvinian2011",
+        title="Rumor has it",
+        summary="Tweets that endorse, deny or question three rumours of 2009, under a statement of each.",
+        credit="Qazvinian et al. 2011",
+        terms="MIT licence",
+        has_threads=True,
+        splits=("all",),
+        files=_on_github(
+            "vahedq/rumors",
+            "0757b5be92a05ca315feacf5e8302977a69c104f",
+            *(f"data/{rumour}.txt" for rumour in ("airfrance", "michelle", "palin")),
+        ),
+    ),
+    Dataset(
+        name="reddit-agreement",
+        title="Reddit agreement",
+        summary="2,900 Reddit replies on vaccines and masks that agree or disagree with a comment.",
+        credit="Lei and Huang 2022",
+        terms="No terms are stated",
+        has_threads=True,
+        splits=("all",),
+        files=_on_github(
+            "YuanyuanLei69/SubReddit_agreement_dataset",
+            "692fbddc754c6a5ba1386d8305a0eb9d9bc2d45c",
+            "SubReddit-CovidVaccine.csv",
+            "SubReddit-MaskMandate.csv",
+        ),
+    ),
 )
 
 CATALOG: dict[str, Dataset] = {dataset.name: dataset for dataset in _DATASETS}
+
+# The sets that hold the posts graded in assets/training/ranker.
+GRADED_SOURCES = tuple(
+    name for name in CATALOG if name not in ("semeval2017", "rumoureval2019", "srq", "qazvinian2011")
+)
 
 
 def named(name: str) -> Dataset:

@@ -65,7 +65,7 @@ class Copy:
             raise InputError(f"There is no file or folder at {path}. Check the path.")
         elif _path_matches(path.as_posix(), self._wanted.files):
             self._files.append(path)
-        else:  # whatever its name: figshare's files may be saved as a bare number
+        else:  # Any name is tried, because figshare's files may be saved under a bare number.
             self._add_archive(path, nesting=0)
 
     def _add_folder(self, root: Path) -> None:
@@ -97,7 +97,7 @@ class Copy:
                 is_nested = nesting < MAX_NESTED_ARCHIVES and self._is_wanted_archive(name)
                 if not is_nested and not _path_matches("/".join([*parents, name]), self._wanted.files):
                     continue
-                # Siblings stay together, but no member chooses where it is written.
+                # Only the last folder's name is kept, so a member can't choose where it is written.
                 last = parents[-1] if parents and parents[-1].isalnum() else "files"
                 folder = folders.setdefault(tuple(parents), unpacked / str(len(folders)) / last)
                 target = folder / name.replace(":", "_")

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from chtrumor_core.datasets.copies import Copy, Wanted
 from chtrumor_core.errors import InputError
-from chtrumor_core.posts import Post, Stance, Veracity
+from chtrumor_core.records.posts import Post, Stance, Veracity
 
 _CLAIMS = "twitter.csv"
 _ONE_TABLE = ("threads.csv", "threads.csv.gz")
@@ -22,7 +22,10 @@ WANTED = Wanted(files=(_CLAIMS, "twitter/*.csv", *_ONE_TABLE), archives=("covid*
 
 
 def find_table(copy: Copy) -> Callable[[], Path] | None:
-    """A function that gives the set as one table. The names are common ones, so the first lines decide."""
+    """Returns a function that reads the set as one table.
+
+    Its file names are common, so first lines are checked.
+    """
     for table in copy.files(*_ONE_TABLE):
         if re.match(",".join(_COLUMNS) + r"\s+c\d+,", _opening(table)):
             return table.absolute
@@ -54,7 +57,7 @@ def _join(claims: Path, target: Path) -> Path:
 
 
 def _joined_rows(claims: Path) -> Iterator[tuple[str, ...]]:
-    """Claims that have replies. Where several name one table of replies, the first gets it."""
+    """Yields the claims that have replies. If several name one table of replies, the first gets it."""
     unclaimed = {table.stem: table for table in claims.parent.glob("*.csv")}
     has_threads = False
     for claim in _rows(claims):

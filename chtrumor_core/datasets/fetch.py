@@ -17,8 +17,7 @@ MAX_BYTES = 500_000_000
 _CHUNK_BYTES = 65_536
 
 
-def fetch(dataset: Dataset, file: RemoteFile, folder: Path, progress: Progress) -> Path | None:
-    """The downloaded file, or None for an optional one that the server doesn't have."""
+def fetch(dataset: Dataset, file: RemoteFile, folder: Path, progress: Progress) -> Path:
     mirror = os.environ.get(MIRROR_VARIABLE, "").strip().rstrip("/")
     url = f"{mirror}/{dataset.name}/{file.name}" if mirror else file.url
     target = folder / file.name
@@ -33,8 +32,6 @@ def fetch(dataset: Dataset, file: RemoteFile, folder: Path, progress: Progress) 
     headers = {"Accept-Encoding": "identity"}
     try:
         with requests.get(url, headers=headers, stream=True, timeout=TIMEOUT_SECONDS) as response:
-            if file.optional and response.status_code == HTTPStatus.NOT_FOUND:
-                return None
             if response.status_code != HTTPStatus.OK:
                 raise failed(f"answered with status {response.status_code}")
             length = response.headers.get("Content-Length", "")

@@ -7,10 +7,10 @@ from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
-from chtrumor_core.datasets import covid_rumor, twitter15_16
+from chtrumor_core.datasets import covid_rumor, plain_tables, twitter15_16
 from chtrumor_core.datasets.copies import Copy, Wanted
 from chtrumor_core.errors import InputError
-from chtrumor_core.posts import Post, Stance, Veracity
+from chtrumor_core.records.posts import Post, Stance, Veracity
 
 # The parts that a copy holds, each with the function that reads it.
 Parts = dict[str, Callable[[], list[Post]]]
@@ -26,9 +26,14 @@ class Layout:
 
 
 def _read(path: Path) -> list[Post]:
-    from chtrumor_core.readers import read_posts  # slow to import, and listing the sets doesn't need it
+    from chtrumor_core.readers import (  # slow to import, and listing the sets doesn't need it
+        ReadOptions,
+        read_posts,
+    )
 
-    return list(read_posts(path))
+    # Whichever CheckThat! 2022 task a file is for, its labels are carried in `check_worthy`.
+    columns = {"check_worthy": "class_label"} if path.name.lower().startswith("ct22_") else {}
+    return list(read_posts(path, options=ReadOptions(columns=columns)))
 
 
 def _labelled_tweets(table: Path, tweet_json: Path | None) -> list[Post]:
@@ -120,7 +125,21 @@ def _find_twitter15_16(copy: Copy) -> Parts:
     return {"all": partial(twitter15_16.read, pairs)} if pairs else {}
 
 
-_CHECKTHAT_2022_TASKS = {"": "1a_checkworthy", "claim-": "1b_claim", "harm-": "1c_harmful"}
+def _plain(name: str, archives: tuple[str, ...], needs: str) -> Layout:
+    parts = plain_tables.TABLES[name]
+
+    def find(copy: Copy) -> Parts:
+        found: Parts = {}
+        for part, tables in parts.items():
+            files = [(table, path) for table in tables if (path := copy.file(*table.patterns))]
+            if len(files) == len(tables):
+                found[part] = partial(plain_tables.read, files)
+        return found
+
+    patterns = tuple(pattern for tables in parts.values() for table in tables for pattern in table.patterns)
+    return Layout(Wanted(files=patterns, archives=archives), find, needs)
+
+
 _CHECKTHAT_2022_SPLITS = {"train": "train", "dev": "dev", "dev_test": "dev_test", "test": "test_gold"}
 _SEMEVAL_TRAIN = ("semeval2017-task8-dataset",)
 _RUMOUREVAL_TRAIN = ("rumoureval-2019-training-data", "rumoureval-2019-training-data.zip")
@@ -135,7 +154,7 @@ LAYOUTS = {
     "checkthat2022": _tables(
         {
             prefix + split: f"ct22_english_{task}_{suffix}.tsv"
-            for prefix, task in _CHECKTHAT_2022_TASKS.items()
+            for prefix, task in plain_tables.CHECKTHAT_2022_TASKS.items()
             for split, suffix in _CHECKTHAT_2022_SPLITS.items()
         },
         tweets={},
@@ -187,5 +206,26 @@ LAYOUTS = {
         twitter15_16.WANTED,
         _find_twitter15_16,
         needs="rumdetect2017.zip, or the folders twitter15 and twitter16 from it",
+    ),
+    "checkthat2022-languages": _plain(
+        "checkthat2022-languages",
+        archives=("ct22_*_1[abc]*", "*checkthat*2022*", "clef2022-checkthat*"),
+        needs="the 1A_checkworthy zip of Arabic, Bulgarian, Dutch, Spanish and Turkish, "
+        "or the _train.tsv and _dev.tsv files from them",
+    ),
+    "checkthat2025": _plain(
+        "checkthat2025",
+        archives=("checkthat_2025*",),
+        needs="dev-eng.csv, dev-spa.csv and the train- files of the eleven other languages of task 2",
+    ),
+    "claimbuster": _plain("claimbuster", ("claim*",), "crowdsourced.csv and groundtruth.csv"),
+    "factchecktweet": _plain("factchecktweet", (), "FC-EN-Train_Queries.tsv and FC-EN-Dev_Queries.tsv"),
+    "constraint2021": _plain("constraint2021", (), "Constraint_Train.csv and Constraint_Val.csv"),
+    "covidsenti": _plain("covidsenti", ("covidsenti*",), "COVIDSenti.csv"),
+    "scitweets": _plain("scitweets", (), "annotations.tsv"),
+    "srq": _plain("srq", ("stance_dataset*",), "stance_dataset.json"),
+    "qazvinian2011": _plain("qazvinian2011", (), "airfrance.txt, michelle.txt and palin.txt"),
+    "reddit-agreement": _plain(
+        "reddit-agreement", (), "SubReddit-CovidVaccine.csv and SubReddit-MaskMandate.csv"
     ),
 }

@@ -1,5 +1,6 @@
 """Get a public set into the workspace, and load it from there or straight from a copy."""
 
+import logging
 import operator
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
@@ -10,9 +11,11 @@ from typing import Literal
 from chtrumor_core.datasets import copies, storage
 from chtrumor_core.datasets.catalog import CATALOG, Dataset, named
 from chtrumor_core.datasets.layouts import LAYOUTS, Parts
-from chtrumor_core.errors import InputError
-from chtrumor_core.posts import Post
+from chtrumor_core.errors import DownloadError, InputError
 from chtrumor_core.progress import Progress, silent
+from chtrumor_core.records.posts import Post
+
+logger = logging.getLogger(__name__)
 
 
 def is_present(name: str) -> bool:
@@ -26,10 +29,18 @@ def download(name: str, progress: Progress = silent) -> Path:
 
     dataset = named(name)
     with storage.staging(name) as folder:
-        files = [path for file in dataset.files if (path := fetch(dataset, file, folder, progress))]
+        required = [fetch(dataset, file, folder, progress) for file in dataset.files if not file.optional]
+        optional = []
+        for file in (file for file in dataset.files if file.optional):
+            try:
+                path = fetch(dataset, file, folder, progress)
+                with _parts(dataset, path):  # a server may send its sign-in page instead
+                    optional.append(path)
+            except (DownloadError, InputError):
+                logger.warning("%s was left out, because it could not be downloaded.", file.name)
         progress(f"Reading {dataset.title}", 0, None)
         try:
-            stored = adopt(name, files)
+            stored = adopt(name, required + optional)
         except InputError as error:
             cause = str(error).replace(f"{folder}/", "")
             raise failure(dataset, f"what arrived is not the set ({cause.rstrip('.')})") from error
@@ -63,9 +74,9 @@ def load_extra_labels(
     name: str, labels: Literal["claim", "harm"], split: str, copy: Path | Sequence[Path] | None = None
 ) -> list[Post]:
     """CheckThat! 2022 tweets whose `check_worthy` says "makes a claim" (task 1B) or "is harmful" (1C)."""
-    if name != "checkthat2022" or labels not in ("claim", "harm"):
+    if not name.startswith("checkthat2022") or labels not in ("claim", "harm"):
         raise InputError(
-            f"{name} has no {labels!r} labels. Only checkthat2022 has extra ones: claim and harm."
+            f"{name} has no {labels!r} labels. Only the checkthat2022 sets have extra ones: claim and harm."
         )
     return _load(named(name), split, f"{labels}-{split}", copy)
 
@@ -108,8 +119,10 @@ def _parts(dataset: Dataset, copy: Path | Sequence[Path] | None) -> Iterator[Par
 
 def _checked(dataset: Dataset, part: str, read: Callable[[], list[Post]]) -> list[Post]:
     posts = read()
-    if dataset.has_threads:
-        is_labelled = any(post.veracity for post in posts)
+    if not dataset.labelled:
+        is_labelled = bool(posts)
+    elif dataset.has_threads:
+        is_labelled = any(post.veracity or post.stance for post in posts)
     else:
         is_labelled = bool(posts) and all(post.check_worthy is not None for post in posts)
     if not is_labelled:

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
-from chtrumor_core.posts import Post, is_global_id
+from chtrumor_core.records.posts import Post, is_distinctive_id
 
 _LINK = re.compile(r"https?://\S+|pic\.twitter\.com/\S+")
 _REPOSTING = re.compile(r"^(?:\s*rt\s+@\w+:?)+")
@@ -21,7 +21,9 @@ def without(posts: Iterable[Post], held_out: Iterable[Post]) -> list[Post]:
     """
     posts, held_out = list(posts), list(held_out)
     held_ids = {_identity(post) for post in held_out}
-    held_threads = {thread for post in held_out if is_global_id(thread := post.conversation_id or post.id)}
+    held_threads = {
+        thread for post in held_out if is_distinctive_id(thread := post.conversation_id or post.id)
+    }
     held_texts = {_normalised(post.text) for post in held_out if _is_source(post)} - {""}
 
     dropped = held_threads | {
@@ -46,7 +48,7 @@ def _add_descendants(ids: set[str], posts: list[Post]) -> None:
 
 
 def _identity(post: Post) -> tuple[str, str]:
-    return post.id, "" if is_global_id(post.id) else _normalised(post.text)
+    return post.id, "" if is_distinctive_id(post.id) else _normalised(post.text)
 
 
 def _is_source(post: Post) -> bool:
@@ -54,6 +56,6 @@ def _is_source(post: Post) -> bool:
 
 
 def _normalised(text: str) -> str:
-    """Letters and digits: releases differ in links, escapes, quotes and line breaks; reposts add a name."""
+    """Keeps only letters and digits, because releases differ in links, escapes, quotes and prefixes."""
     plain = unicodedata.normalize("NFKC", html.unescape(text)).casefold()
     return _NOT_A_WORD.sub("", _LINK.sub("", _REPOSTING.sub("", plain)))

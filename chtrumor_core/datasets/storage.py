@@ -15,7 +15,7 @@ from typing import Any
 
 from chtrumor_core import paths
 from chtrumor_core.errors import WorkspaceError
-from chtrumor_core.posts import Post, Stance, Veracity
+from chtrumor_core.records.posts import Post, Stance, Veracity
 
 _DEFAULTS = {field.name: field.default for field in fields(Post)}
 _REVIVERS: dict[str, Any] = {
@@ -39,7 +39,7 @@ def staging(name: str) -> Iterator[Path]:
     """A temporary folder on the workspace's disk, from which a rename is atomic."""
     parent = folder(name).parent
     try:
-        parent.mkdir(parents=True, exist_ok=True)
+        (paths.private_home() / parent.name).mkdir(exist_ok=True)
         with tempfile.TemporaryDirectory(prefix=f".{name}-", dir=parent) as temporary:
             yield Path(temporary)
     except OSError as error:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from chtrumor_core.datasets.copies import Copy, Wanted
 from chtrumor_core.errors import InputError
-from chtrumor_core.posts import Post, Veracity
+from chtrumor_core.records.posts import Post, Veracity
 
 _FILES = tuple((f"{year}/label.txt", f"{year}/source_tweets.txt") for year in ("twitter15", "twitter16"))
 _LABELS = {"non-rumor": None, **{veracity.value: veracity for veracity in Veracity}}

@@ -1,7 +1,7 @@
-"""Who may do what.
+"""Decides who may do what.
 
-A process is open unless `restrict` is called, as a server with a login does. From then on, every thread of
-it is refused until it can say who it acts for, and pages can write only inside a function marked `@needs`.
+Everything is allowed until `restrict` is called, as it is by a server with a login. After that, each thread
+must identify its user, and pages can write only inside a function that is marked `@needs`.
 """
 
 import inspect
@@ -14,7 +14,7 @@ from functools import wraps
 from typing import ParamSpec, TypeVar
 
 from chtrumor_core.desk.team import Role, read_team, standard
-from chtrumor_core.errors import AccessError
+from chtrumor_core.errors import AccessError, NameNeededError
 from chtrumor_core.store import Connection, Store
 
 P = ParamSpec("P")
@@ -24,7 +24,7 @@ _SIGNATURES = ("by", "annotator")  # the arguments that say who did something
 
 
 class Right(Enum):
-    LOOK = Role.ANNOTATOR, "open pages"  # which may ask the worker for what they lack
+    LOOK = Role.ANNOTATOR, "open pages"  # A page may ask the worker for a missing prediction.
     LABEL = Role.ANNOTATOR, "label posts and write notes"
     TRIAGE = Role.EDITOR, "decide on claims"
     RULE = Role.EDITOR, "rule on disputes"
@@ -34,6 +34,7 @@ class Right(Enum):
     COLLECT = Role.EDITOR, "collect from live sources"
     EXPORT = Role.EDITOR, "export"
     TRAIN = Role.EDITOR, "train and switch models"
+    ALERT = Role.ADMIN, "set up alerts"  # they send posts out of the workspace
     DELETE = Role.ADMIN, "delete streams, archives and models, or blank posts"
 
     def __init__(self, role: Role, doing: str) -> None:
@@ -52,23 +53,27 @@ _may_write: ContextVar[bool] = ContextVar("may_write", default=False)
 
 
 def restrict(identify: Callable[[], str]) -> None:
-    """`identify` gives the verified address of whoever the thread serves, or raises AccessError."""
+    """Turns roles on. `identify` returns the verified address of the thread's user, or raises AccessError."""
     global _identify
     _identify = identify
 
 
 def member() -> Member | None:
-    """None where there is no login. Raises for anyone who is not in the team."""
+    """Returns the current user, or None if there is no login. Raises for someone outside the team."""
     if _identify is None:
         return None
-    address = _acting_for.get() or standard(_identify())
+    return member_at(_acting_for.get() or _identify())
+
+
+def member_at(address: str) -> Member:
+    address = standard(address)
     if (role := read_team().get(address)) is None:
         raise AccessError(f"{address} is not in this team. Ask an admin to add it, or use another account.")
     return Member(address, role)
 
 
 def refusal(right: Right) -> str | None:
-    """Why the person can't, if they can't."""
+    """Returns why the current user lacks the right, or None if they have it."""
     person = member()
     if person is None or person.role >= right.role:
         return None
@@ -84,14 +89,15 @@ def needs(right: Right) -> Callable[[Callable[P, T]], Callable[P, T]]:
 
         @wraps(function)
         def guarded(*args: P.args, **kwargs: P.kwargs) -> T:
-            if (person := member()) is None:
+            person, call = member(), signature.bind_partial(*args, **kwargs)
+            signed = [name for name in _SIGNATURES if name in signature.parameters]
+            if person is None:
+                if right is not Right.LOOK and any(call.arguments.get(name) == "" for name in signed):
+                    raise NameNeededError
                 return function(*args, **kwargs)
             if reason := refusal(right):
                 raise AccessError(reason)
-            call = signature.bind(*args, **kwargs)
-            call.arguments.update(
-                {name: person.address for name in _SIGNATURES if name in signature.parameters}
-            )
+            call.arguments.update(dict.fromkeys(signed, person.address))
             context = copy_context()
             context.run(_may_write.set, True)
             return context.run(function, *call.args, **call.kwargs)
@@ -103,7 +109,10 @@ def needs(right: Right) -> Callable[[Callable[P, T]], Callable[P, T]]:
 
 
 def on_behalf(later: Callable[[], T]) -> Callable[[], T]:
-    """For work that another thread will do for this person. Their role is looked up when it runs."""
+    """Wraps a function that another thread will run for the current user.
+
+    The role is checked when it runs.
+    """
     if (person := member()) is None:
         return later
 
@@ -116,7 +125,10 @@ def on_behalf(later: Callable[[], T]) -> Callable[[], T]:
 
 
 class GuardedStore(Store):
-    """The pages' store. Fragments and callbacks keep it after their page has run, so it checks each time."""
+    """The store that pages use.
+
+    It checks the user at every transaction, because fragments and callbacks keep it after their page has run.
+    """
 
     def reading(self) -> AbstractContextManager[Connection]:
         member()

@@ -10,13 +10,14 @@ from typing import Any, BinaryIO
 
 from chtrumor_core.datasets.catalog import named
 from chtrumor_core.desk.access import Right, needs
-from chtrumor_core.desk.archives import checked_name
-from chtrumor_core.desk.streams import tidy_name
+from chtrumor_core.desk.factchecks.archives import checked_name
+from chtrumor_core.desk.posts.streams import tidy_name
 from chtrumor_core.errors import InputError
 from chtrumor_core.factchecks.snopes import SNOPES
 from chtrumor_core.paths import home
 from chtrumor_core.readers import ReadOptions
-from chtrumor_core.store import Store, streams, work
+from chtrumor_core.store import Store, work
+from chtrumor_core.store.posts import streams
 from chtrumor_core.store.work import Activity, Job, JobState
 
 WORKER_LEASE = "worker"
@@ -32,6 +33,10 @@ class Duty(StrEnum):
     FETCHING = "fetching"
     COMPARING = "comparing"
     TRAINING = "training"
+    INDEXING = "indexing"
+    TIPS = "tips"
+    FEEDS = "feeds"
+    ALERTS = "alerts"
 
 
 class JobKind(StrEnum):
@@ -91,8 +96,10 @@ def submit_dataset(
 
 
 @needs(Right.IMPORT)
-def submit_fact_checks(store: Store, files: Mapping[str, BinaryIO], archive: str) -> int:
-    arguments = {"archive": checked_name(archive)}
+def submit_fact_checks(
+    store: Store, files: Mapping[str, BinaryIO], archive: str, options: ReadOptions | None = None
+) -> int:
+    arguments = {"archive": checked_name(archive), "options": asdict(options or ReadOptions())}
     return _submit(store, JobKind.FACT_CHECKS, ", ".join(files), arguments | _kept(files))
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from chtrumor_core.errors import WorkspaceError
 from chtrumor_core.paths import home
+from chtrumor_core.text_files import decoded
 
 LONGEST_ADDRESS = 100  # it is stored as a name
 _EXAMPLE = '`admins = ["ana@example.org"]`'
@@ -51,9 +52,7 @@ def read_team() -> Mapping[str, Role]:
 def _parsed(content: bytes) -> Mapping[str, Role]:
     """Its messages quote no address, since people outside the team may see them."""
     try:
-        lists = tomllib.loads(content.decode("utf-16" if content[:2] == b"\xff\xfe" else "utf-8-sig"))
-    except UnicodeError:
-        raise ValueError("is not in UTF-8. Save it again as UTF-8") from None
+        lists = tomllib.loads(decoded(content))
     except tomllib.TOMLDecodeError as error:
         raise ValueError(f"is not valid TOML: {error}. Write lines such as {_EXAMPLE}") from None
     roles = {f"{role.word}s": role for role in Role}

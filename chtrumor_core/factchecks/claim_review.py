@@ -1,58 +1,28 @@
 """Fact-checks in JSON: ClaimReview alone or in feeds, Google's search results, and flat records."""
 
-import re
-from collections.abc import Iterator
-from typing import TextIO
+from collections.abc import Iterator, Mapping
 
 from chtrumor_core.factchecks.fields import build_fact_check, words
-from chtrumor_core.factchecks.records import FactCheck
 from chtrumor_core.factchecks.tables import find_columns
 from chtrumor_core.readers.errors import RecordError
-from chtrumor_core.readers.json_stream import JsonStream
 from chtrumor_core.readers.report import FileLog
 from chtrumor_core.readers.values import Record, dig, records
+from chtrumor_core.records.fact_checks import FactCheck
 
-_LISTS = ("dataFeedElement", "@graph", "itemListElement", "item", "mainEntity", "claims", "data", "results")
+LISTS = ("dataFeedElement", "@graph", "itemListElement", "item", "mainEntity", "claims", "data", "results")
 _DEEPEST = 8
-_SCALAR = r'(?:"(?:\\.|[^"\\])*"|[\w.+-]+)'
-_FEED = re.compile(r'"dataFeedElement"\s*:\s*\[')
-_FEED_START = re.compile(r"\s*\{")
-_FEED_FIELD = re.compile(rf'\}}|"[^"]*"\s*:\s*{_SCALAR}?')
 
 
-class _FeedStream(JsonStream):
-    """A feed is one object of hundreds of megabytes. Stepping over its own fields leaves its elements."""
-
-    _is_inside = False
-
-    def _skip_to_value(self) -> bool:
-        while super()._skip_to_value():
-            if not self._is_inside and (start := _FEED.search(self._buffer, self._position)):
-                self._is_inside = True
-                self._advance(start.end())
-            elif field := _FEED_FIELD.match(self._buffer, self._position):
-                self._advance(field.end())
-            else:
-                return True
-        return False
-
-
-def fact_checks_in_json(text: TextIO, log: FileLog) -> Iterator[FactCheck]:
-    head = text.read(2**14)
-    text.seek(0)
-    feed = _FEED.search(head)
-    is_feed = feed and _FEED_START.match(head) and "claimReviewed" not in head[: feed.start()]
-    for value in (_FeedStream if is_feed else JsonStream)(text, log):
-        yield from fact_checks_in(value, log)
-
-
-def fact_checks_in(value: object, log: FileLog, *, amid_others: bool = False) -> Iterator[FactCheck]:
+def fact_checks_in(
+    value: object, log: FileLog, chosen: Mapping[str, str] | None = None, *, amid_others: bool = False
+) -> Iterator[FactCheck]:
     """`amid_others` is for a web page, which describes many things besides its fact-checks."""
     for record in _records(value, _DEEPEST, amid_others):
         try:
             if not isinstance(record, dict):
                 raise RecordError("it is not a JSON object")
-            yield build_fact_check(_values(record), log)
+            named = {field: record.get(path) or dig(record, path) for field, path in (chosen or {}).items()}
+            yield build_fact_check(_values(record) | named, log)
         except RecordError as error:
             log.reject(str(error))
 
@@ -70,7 +40,7 @@ def _records(value: object, depth: int, amid_others: bool) -> Iterator[object]:
         yield from (
             {"text": value.get("text"), "claimReview": one} for one in records(value["claimReview"]) or [{}]
         )
-    elif depth and (lists := [key for key in _LISTS if key in value]) and not _is_flat(value):
+    elif depth and (lists := [key for key in LISTS if key in value]) and not _is_flat(value):
         for key in lists:
             yield from _records(value[key], depth - 1, amid_others or key == "@graph")
     elif not amid_others and value.get("@type") not in ("Organization", "Person"):  # a feed's own makers
@@ -99,6 +69,13 @@ def _values(record: Record) -> dict[str, object]:
         }
     cells = list(record.values())
     flat = {field: cells[at] for field, at in find_columns(list(record)).items()}
+    if reviews := records(record.get("reviews")):  # claimreview-data, whose `label` is its own coarser scale
+        return flat | {
+            "publisher": dig(record, "fact_checker.name"),
+            "rating": dig(reviews[0], "original_label", "review_rating.alternateName") or flat.get("rating"),
+            "published": dig(reviews[0], "date_published"),
+            "language": dig(record, "fact_checker.language"),
+        }
     if not _is_review(record):
         return flat
     return flat | {

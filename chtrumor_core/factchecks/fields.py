@@ -3,15 +3,16 @@
 import re
 from collections.abc import Mapping
 from datetime import date
-from urllib.parse import urlsplit
 
-from chtrumor_core.factchecks.records import FactCheck
 from chtrumor_core.readers.errors import RecordError
 from chtrumor_core.readers.ids import MISSING, parse_id
 from chtrumor_core.readers.repair import repaired
 from chtrumor_core.readers.report import FileLog
 from chtrumor_core.readers.times import AmbiguousDateError, parse_time
 from chtrumor_core.readers.values import web_link
+from chtrumor_core.records.evidence import site_of
+from chtrumor_core.records.fact_checks import FactCheck
+from chtrumor_core.records.languages import LANGUAGE_CODES
 
 _ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 _BARE_ADDRESS = re.compile(r"(?:[\w-]+\.)+[a-z]{2,}/\S*")
@@ -27,11 +28,11 @@ def build_fact_check(values: Mapping[str, object], log: FileLog, day_first: bool
         id=words(parse_id(values.get("id"))) or url or "",
         claim=claim,
         title=words(values.get("title")),
-        publisher=words(values.get("publisher")) or _site(url),
+        publisher=words(values.get("publisher")) or site_of(url) or None,
         rating=words(values.get("rating")),
         url=url,
         published=_day(words(values.get("published")), log, day_first),
-        language=words(values.get("language")),
+        language=_language(words(values.get("language"))),
         invented=str(values.get("invented")).lower() in ("true", "1"),
     )
 
@@ -55,11 +56,9 @@ def _link(text: str | None, log: FileLog) -> str | None:
     return url
 
 
-def _site(url: str | None) -> str | None:
-    try:
-        return (urlsplit(url or "").hostname or "").removeprefix("www.") or None
-    except ValueError:
-        return None
+def _language(name: str | None) -> str | None:
+    """Some tables give a language's name in place of its code."""
+    return name and LANGUAGE_CODES.get(name.lower(), name)
 
 
 def _day(text: str | None, log: FileLog, day_first: bool | None) -> date | None:

@@ -6,12 +6,12 @@ import requests
 
 from chtrumor_core.errors import InputError
 from chtrumor_core.factchecks.claim_review import fact_checks_in
-from chtrumor_core.factchecks.records import FactCheck
 from chtrumor_core.live import faults, settings
 from chtrumor_core.live.faults import LiveError
 from chtrumor_core.live.sessions import BoundedSession, json_in, network_fault
 from chtrumor_core.readers import ReadReport
 from chtrumor_core.readers.report import FileLog
+from chtrumor_core.records.fact_checks import FactCheck
 
 KEY = "GOOGLE_FACT_CHECK_KEY"
 URL = "CHTRUMOR_GOOGLE_URL"

@@ -7,9 +7,9 @@ from chtrumor_core.datasets.catalog import Dataset, RemoteFile
 from chtrumor_core.datasets.fetch import fetch
 from chtrumor_core.errors import DownloadError, InputError
 from chtrumor_core.factchecks.reading import read_fact_checks
-from chtrumor_core.factchecks.records import FactCheck
 from chtrumor_core.progress import Progress
 from chtrumor_core.readers import ReadReport
+from chtrumor_core.records.fact_checks import FactCheck
 
 _FILE = RemoteFile(
     "v3.zip", "https://raw.githubusercontent.com/sshaar/clef2020-factchecking-task2/master/data/v3.zip"

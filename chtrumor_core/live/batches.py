@@ -5,9 +5,9 @@ from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any, Protocol
 
-from chtrumor_core.posts import Post
 from chtrumor_core.readers import RecordError
 from chtrumor_core.readers.values import Record
+from chtrumor_core.records.posts import Post
 
 # JSON. Empty before the first batch.
 Cursor = dict[str, Any]
@@ -31,13 +31,13 @@ Batches = Generator[Batch, None, None]
 
 class Source(Protocol):
     def batches(self, cursor: Cursor, remaining: Remaining) -> Batches:
-        """What is new since the cursor: one poll, or one connection."""
+        """Yields what is new since the cursor, from one poll or one connection."""
 
     def close(self) -> None: ...
 
 
 def readable(read: Callable[[Record], Post | None], records: Iterable[Record]) -> list[Post]:
-    """A record that can't be read costs only itself."""
+    """Converts records to posts, and skips those that can't be read."""
     posts = []
     for record in records:
         with suppress(RecordError):

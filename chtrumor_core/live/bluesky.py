@@ -1,7 +1,10 @@
 """Bluesky's search and threads, through the atproto client."""
 
 import threading
+from collections import deque
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from functools import lru_cache, partial
 from typing import Any
@@ -20,15 +23,17 @@ from chtrumor_core.readers.values import Record, dig, records
 _PUBLIC_URL = "https://public.api.bsky.app"
 _LOGIN_URL = "https://bsky.social"
 _INDEXING_LAG = timedelta(minutes=2)  # a post can become searchable after newer ones
-_DEPTH = 80  # the client's JSON parser refuses much deeper nesting
+_DEPTH = 10  # Bluesky sends no more levels of replies at once
+_PARENTS = 80
+_MOST_DEEP_BRANCHES = 200
 _URIS_PER_REQUEST = 25
 _LOG_IN = f"{settings.BLUESKY_HANDLE} and {settings.BLUESKY_PASSWORD} {settings.WHERE}"
 _logging_in = threading.Lock()
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=2)
 def _client(url: str | None, handle: str | None, password: str | None) -> Client:
-    """Shared by the whole process, because Bluesky allows few logins."""
+    """Returns a client that the whole process shares, because Bluesky limits logins."""
     request = Request(timeout=sessions.TIMEOUT_SECONDS)
     if not (handle and password):
         return Client(url or _PUBLIC_URL, request)
@@ -42,10 +47,12 @@ def _client(url: str | None, handle: str | None, password: str | None) -> Client
     return client
 
 
-def _query(method: str, parameters: Any) -> Record:
-    """The reply as plain JSON: the client's own models would refuse a whole page for one odd post."""
+def _query(method: str, parameters: Any, *, anonymous: bool = False) -> Record:
+    """Returns the reply as plain JSON, because the client's models would reject a page for one odd post."""
     names = settings.BLUESKY_URL, settings.BLUESKY_HANDLE, settings.BLUESKY_PASSWORD
     url, handle, password = map(settings.setting, names)
+    if anonymous:
+        handle = password = None
     try:
         with _logging_in:
             client = _client(url, handle, password)
@@ -91,9 +98,9 @@ def _no_such_post() -> NotFoundError:
 class BlueskySearch:
     """Bluesky pages from the newest post down. The cursor holds times:
 
-    since    everything up to it has been collected
-    newest   while paging: the next `since`
-    until    while paging: where to go on, since Bluesky's own cursor may not outlive a restart
+    since    every post up to this time has been collected
+    newest   while paging, the next value of `since`
+    until    while paging, the time to continue from, because Bluesky's own cursor may expire
     """
 
     def __init__(self, query: str, *, past: bool = False) -> None:
@@ -122,11 +129,11 @@ class BlueskySearch:
             yield Batch(posts, {"since": since, "newest": newest, "until": until} if until else None)
 
     def close(self) -> None:
-        """The login outlives any one collector."""
+        """Does nothing, because other collectors share the login."""
 
 
 def _sorted_at(view: Record) -> str | None:
-    """The earlier of a post's own time and Bluesky's, which is what search goes by."""
+    """Returns the time that search sorts by: the earlier of the post's own time and Bluesky's."""
     times = [time for path in ("record.createdAt", "indexedAt") if (time := time_or_none(dig(view, path)))]
     return _written(min(times)) if times else None
 
@@ -141,53 +148,78 @@ def _written(time: datetime) -> str:
 
 def conversation(uri: str, pause: Pause) -> Iterator[Batch]:
     """The whole thread, from its first post."""
-
-    def ask(method: str, parameters: Any) -> Record:
-        return persist(partial(_query, method, parameters), pause)
-
     actor = uri.split("/")[2]
-    if not actor.startswith("did:"):
-        found = ask(
-            "com.atproto.identity.resolveHandle", models.ComAtprotoIdentityResolveHandle.Params(handle=actor)
-        )
-        uri = uri.replace(actor, str(found.get("did")), 1)
-
-    def thread_at(anchor: str) -> Batch:
-        asked = models.AppBskyFeedGetPostThread.Params(uri=anchor, depth=_DEPTH, parent_height=_DEPTH)
-        thread = next(iter(records(ask("app.bsky.feed.getPostThread", asked).get("thread"))), {})
-        note = "Bluesky counts more replies than it sent: some are deleted, blocked or too deep."
-        return Batch(
-            readable(post_from_bluesky, thread_views(thread)), note=note if _has_gaps(thread) else None
-        )
-
-    around = thread_at(uri)
-    if not around.posts:
+    uri = uri.replace(actor, _did_of(actor, pause), 1)
+    thread = _thread_at(uri, _PARENTS, pause)
+    if not (posts := readable(post_from_bluesky, thread_views(thread))):
         raise _no_such_post()
-    yield around
-    if (root := around.posts[0].conversation_id) and root != uri:
+    yield Batch(posts)
+    if (root := posts[0].conversation_id) and root != uri:
         try:
-            yield thread_at(root)
+            thread = _thread_at(root, 0, pause)
         except NotFoundError:
             yield Batch(note="Its first post is gone, so other branches can't be reached.")
+        else:
+            yield Batch(readable(post_from_bluesky, thread_views(thread)))
+    yield from _deeper_replies(thread, pause)
 
 
-def _has_gaps(thread: Record) -> bool:
-    pending = [thread]
+def _did_of(actor: str, pause: Pause) -> str:
+    """An account's permanent id. Raises NotFoundError for a handle that nobody has."""
+    if actor.startswith("did:"):
+        return actor
+    asked = models.ComAtprotoIdentityResolveHandle.Params(handle=actor)
+    found = persist(partial(_query, "com.atproto.identity.resolveHandle", asked, anonymous=True), pause)
+    if not isinstance(did := found.get("did"), str):
+        raise faults.garbled("Bluesky")
+    return did
+
+
+def _thread_at(uri: str, parents: int, pause: Pause) -> Record:
+    asked = models.AppBskyFeedGetPostThread.Params(uri=uri, depth=_DEPTH, parent_height=parents)
+    reply = persist(partial(_query, "app.bsky.feed.getPostThread", asked), pause)
+    return next(iter(records(reply.get("thread"))), {})
+
+
+def _deeper_replies(thread: Record, pause: Pause) -> Iterator[Batch]:
+    """Asks again from each reply at which Bluesky cut the thread off."""
+    pending, requests, has_gaps = deque([(thread, 0)]), 0, False
     while pending:
-        node = pending.pop()
+        node, depth = pending.popleft()
         replies = [reply for reply in records(node.get("replies")) if "post" in reply]
-        if isinstance(count := dig(node, "post.replyCount"), int) and count > len(replies):
-            return True
-        pending.extend(replies)
-    return False
+        pending.extend((reply, depth + 1) for reply in replies)
+        if not isinstance(count := dig(node, "post.replyCount"), int) or count <= len(replies):
+            continue
+        if depth >= _DEPTH and not replies and requests < _MOST_DEEP_BRANCHES:
+            requests += 1
+            with suppress(NotFoundError):
+                branch = _thread_at(str(dig(node, "post.uri")), 0, pause)
+                pending.append((branch, 0))
+                yield Batch(readable(post_from_bluesky, thread_views(branch)))
+                continue
+        has_gaps = True
+    if has_gaps:
+        yield Batch(note="Bluesky counts more replies than it sent: some are deleted, blocked or too deep.")
 
 
 def recheck(uris: Sequence[str], pause: Pause) -> Iterator[Batch]:
-    for chunk in chunks(uris, _URIS_PER_REQUEST):
-        asked = models.AppBskyFeedGetPosts.Params(uris=chunk)
-        views = persist(partial(_query, "app.bsky.feed.getPosts", asked), pause).get("posts")
+    """Asks without the login, because Bluesky hides the posts of accounts that block it or that it blocks."""
+    dids: dict[str, str] = {}
+    for actor in dict.fromkeys(uri.split("/")[2] for uri in uris):
+        try:
+            dids[actor] = _did_of(actor, pause)
+        except NotFoundError:  # the account may only have changed its handle
+            yield Batch(note="Posts whose id names a Bluesky handle that no longer exists were kept.")
+    for chunk in chunks([uri for uri in uris if uri.split("/")[2] in dids], _URIS_PER_REQUEST):
+        resolved = {uri: uri.replace(actor := uri.split("/")[2], dids[actor], 1) for uri in chunk}
+        asked = models.AppBskyFeedGetPosts.Params(uris=list(resolved.values()))
+        views = persist(partial(_query, "app.bsky.feed.getPosts", asked, anonymous=True), pause).get("posts")
         if not isinstance(views, list):
             raise faults.garbled("Bluesky")
-        # By record key: Bluesky answers a URI that names a handle with one that names its DID.
-        present = {str(view.get("uri")).rpartition("/")[2] for view in records(views)}
-        yield Batch(counted=len(chunk), gone=[uri for uri in chunk if uri.rpartition("/")[2] not in present])
+        present = {view.get("uri") for view in records(views)}
+        found = {post.id: post for post in readable(post_from_bluesky, records(views))}
+        yield Batch(
+            [replace(found[resolved[uri]], id=uri) for uri in chunk if resolved[uri] in found],
+            counted=len(chunk),
+            gone=[uri for uri in chunk if resolved[uri] not in present],
+        )

@@ -1,4 +1,4 @@
-"""Failures of a live service, and how long to wait after those that pass by themselves."""
+"""Failures of live services, and how long to wait after a temporary one."""
 
 import math
 from collections import Counter
@@ -18,11 +18,11 @@ _TRIES = 4
 
 
 class LiveError(ChtrumorError):
-    """Trying again won't help until someone acts."""
+    """A failure that a retry won't fix until someone acts."""
 
 
 class BadRequestError(LiveError):
-    """The service refused what was asked, rather than who asked."""
+    """The service refused the request itself. The credentials are not the cause."""
 
 
 class ForbiddenError(LiveError):
@@ -40,7 +40,7 @@ class Trouble(Enum):
 
 
 class PassingError(LiveError):
-    """Worth another try, after `wait` seconds if the service named a time."""
+    """A temporary failure. Retry after `wait` seconds if the service named a time."""
 
     def __init__(self, message: str, trouble: Trouble, wait: float | None = None) -> None:
         super().__init__(message)
@@ -66,13 +66,6 @@ def server_trouble(service: str, status: int) -> PassingError:
 
 def rate_limited(service: str, wait: float | None) -> PassingError:
     return PassingError(f"{service}'s rate limit was reached.", Trouble.RATE_LIMIT, wait)
-
-
-def not_installed(service: str, extra: str) -> LiveError:
-    return LiveError(
-        f"The client for {service} is not installed. Install chtrumor with its {extra} extra "
-        f"(in a checkout: pip install '.[{extra}]'), and start it again."
-    )
 
 
 class Backoff:
@@ -103,7 +96,7 @@ def retry_notice(error: PassingError, seconds: float) -> str:
 
 
 def persist(call: Callable[[], Result], pause: Pause) -> Result:
-    """For work that someone is waiting for: a few tries, where a collector would go on for ever."""
+    """Retries a few times and then gives up, for work that a person is waiting for."""
     backoff = Backoff()
     for _ in range(_TRIES - 1):
         try:

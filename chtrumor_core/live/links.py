@@ -6,8 +6,9 @@ from enum import StrEnum
 
 from chtrumor_core.errors import InputError
 from chtrumor_core.live.servers import origin_of
-from chtrumor_core.posts import Post
 from chtrumor_core.readers.ids import tweet_link
+from chtrumor_core.records.identity import written_id
+from chtrumor_core.records.posts import BLUESKY, MASTODON, Post, X
 
 _TWEET_ID = re.compile(r"[0-9]{1,19}")
 _BLUESKY = re.compile(
@@ -33,6 +34,16 @@ class Address:
     id: str
     server: str | None = None  # for Mastodon, whose ids hold on one server only
 
+    @property
+    def link(self) -> str:
+        """A link to the post that doesn't need its author's handle."""
+        if self.service is Service.X:
+            return f"https://x.com/i/status/{self.id}"
+        if self.service is Service.MASTODON:
+            return f"{self.server}/web/statuses/{self.id}"
+        _, _, account, _, key = self.id.split("/")
+        return f"https://bsky.app/profile/{account}/post/{key}"
+
 
 def is_tweet_id(text: str) -> bool:
     return bool(_TWEET_ID.fullmatch(text))
@@ -53,14 +64,15 @@ def parse_link(pasted: str) -> Address:
     )
 
 
-def address_of(post: Post, server: str | None = None) -> Address | None:
-    """None unless the post's id is known to be the service's: a number alone could be anyone's."""
-    if post.invented:
+def address_of(post: Post) -> Address | None:
+    """Returns the post's address, or None if its namespace is not a service's. An id alone proves nothing."""
+    post_id = written_id(post)
+    if post.invented or "~v" in post_id:  # a second text under one id is not the service's post
         return None
-    if server:
-        return Address(Service.MASTODON, post.id, server)
-    try:
-        address = parse_link(post.id if post.id.startswith("at://") else post.url or "")
-    except InputError:
-        return None
-    return address if address.id == post.id else None
+    if post.namespace.startswith(MASTODON):
+        return Address(Service.MASTODON, post_id, post.namespace.removeprefix(MASTODON))
+    if post.namespace == X and is_tweet_id(post_id):
+        return Address(Service.X, post_id)
+    if post.namespace == BLUESKY and _BLUESKY.fullmatch(post_id):
+        return parse_link(post_id)
+    return None

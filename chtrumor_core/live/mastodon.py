@@ -4,6 +4,7 @@ import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 from typing import Any
 from urllib.parse import quote, urlsplit
@@ -14,25 +15,30 @@ from mastodon.errors import MastodonWarning
 from chtrumor_core.live import faults, servers, sessions, settings
 from chtrumor_core.live.batches import Batch, Batches, Cursor, Remaining, readable
 from chtrumor_core.live.faults import LiveError, NotFoundError, Pause, persist
-from chtrumor_core.readers import post_from_mastodon
+from chtrumor_core.readers.platforms.mastodon import is_public, post_from_mastodon
 from chtrumor_core.readers.values import Record, dig, records
 
 _PAGE = 40
 _ANONYMOUS_REPLIES = 60
 
-# Its warning that a timeline is closed would go to the log; ours goes to the user.
+# Mastodon.py logs a warning when a timeline is closed. The user gets our own message instead.
 warnings.filterwarnings("ignore", category=MastodonWarning)
 
 
+class _MembersOnlyError(LiveError):
+    """The server shows nothing without a token."""
+
+
 class _Server:
-    def __init__(self, server: str) -> None:
+    def __init__(self, server: str, *, anonymous: bool = False) -> None:
         self.origin = servers.origin_of(server)
         self.name = urlsplit(self.origin).netloc
         self._session = sessions.BoundedSession(self.name)
         if not servers.is_trusted(self.origin):
             for scheme in ("http://", "https://"):
                 self._session.mount(scheme, servers.PublicOnly())
-        token = settings.token(settings.MASTODON_TOKEN) if self.origin == servers.own_server() else None
+        is_sent_the_token = not anonymous and self.origin == servers.own_server()
+        token = settings.token(settings.MASTODON_TOKEN) if is_sent_the_token else None
         self.logged_in = bool(token)
         self.api = Mastodon(
             access_token=token,
@@ -70,17 +76,32 @@ class _Server:
                 f"and check {settings.MASTODON_TOKEN}."
             )
         if status in (401, 403, 422):
-            return LiveError(
+            return _MembersOnlyError(
                 f"{self.name} shows this only to its members. Choose another server, or set "
                 f"{settings.MASTODON_SERVER} and {settings.MASTODON_TOKEN} {settings.WHERE}."
             )
-        if status in (404, 410) and words:  # a page that isn't JSON says nothing about the post
-            return NotFoundError(
-                f"{self.name} has no such post: it was deleted, or is not public. Check the link."
+        # Only Mastodon's own answer about a status shows that the status is gone.
+        if status in (404, 410) and words and response is not None and "/statuses/" in response.url:
+            return self.no_such_post()
+        if status in (404, 410):
+            return LiveError(
+                f"The Mastodon server or the post was not found: {self.name} answered with status {status}. "
+                "Check the server's name and the link."
             )
         return LiveError(
             f"{self.name} did not answer as a Mastodon server does (status {status}). Check its name."
         )
+
+    def no_such_post(self) -> NotFoundError:
+        return NotFoundError(
+            f"The post was not found on {self.name}: it was deleted, or is not public. Check the link."
+        )
+
+    def status(self, status_id: str, pause: Pause) -> Record:
+        return persist(partial(self.call, dict, self.api.status, quote(status_id, safe="")), pause)
+
+    def context(self, status_id: str, pause: Pause) -> Record:
+        return persist(partial(self.call, dict, self.api.status_context, quote(status_id, safe="")), pause)
 
     def batch(
         self, statuses: Sequence[Record], cursor: Cursor | None = None, note: str | None = None
@@ -94,8 +115,8 @@ class _Server:
 class HashtagTimeline:
     """The cursor holds:
 
-    min_id   everything up to it has been collected, but for what is before max_id
-    max_id   while earlier posts are still owed: where to go on
+    min_id   the newest post collected
+    max_id   the oldest post collected, while there are earlier ones to fetch
     """
 
     def __init__(self, hashtag: str, server: str, *, past: bool = False) -> None:
@@ -129,11 +150,10 @@ class HashtagTimeline:
             yield self._server.batch(page, cursor)
 
     def _page(self, remaining: Remaining, **bounds: str) -> list[Record]:
-        """The newest first."""
+        """Returns one page of statuses, newest first."""
         server, size = self._server, min(remaining(), _PAGE)
-        return records(server.call(list, server.api.timeline_hashtag, self._hashtag, limit=size, **bounds))[
-            :size
-        ]
+        page = server.call(list, server.api.timeline_hashtag, self._hashtag, limit=size, **bounds)
+        return records(page)[:size]
 
     def close(self) -> None:
         self._server.close()
@@ -142,16 +162,14 @@ class HashtagTimeline:
 def conversation(status_id: str, origin: str, pause: Pause) -> Iterator[Batch]:
     """The whole thread as this server knows it, from its first post."""
     with closing(_Server(origin)) as server:
-
-        def ask(method: Callable[..., Any], wanted: object) -> Record:
-            return persist(partial(server.call, dict, method, quote(str(wanted), safe="")), pause)
-
-        status = ask(server.api.status, status_id)
-        context = ask(server.api.status_context, status_id)
+        status = server.status(status_id, pause)
+        if not is_public(status):
+            raise server.no_such_post()
+        context = server.context(status_id, pause)
         above, below = records(context.get("ancestors")), records(context.get("descendants"))
         yield server.batch([*above, status, *below])
         if above:
-            below = records(ask(server.api.status_context, above[0].get("id")).get("descendants"))
+            below = records(server.context(str(above[0].get("id")), pause).get("descendants"))
         note = f"{server.name} may not know of replies made on other servers."
         if len(below) >= _ANONYMOUS_REPLIES and not server.logged_in:
             note = f"{server.name} shows visitors only the first {_ANONYMOUS_REPLIES} replies."
@@ -159,11 +177,26 @@ def conversation(status_id: str, origin: str, pause: Pause) -> Iterator[Batch]:
 
 
 def recheck(ids: Sequence[str], origin: str, pause: Pause) -> Iterator[Batch]:
-    with closing(_Server(origin)) as server:
+    """Asks without the token, because a server also hides a post from an account that its author blocks."""
+    with closing(_Server(origin, anonymous=True)) as visitor, closing(_Server(origin)) as member:
+        server = visitor
         for status_id in ids:
             try:
-                persist(partial(server.call, dict, server.api.status, quote(status_id, safe="")), pause)
-            except NotFoundError:
-                yield Batch(counted=1, gone=[status_id])
-            else:
-                yield Batch(counted=1)
+                yield _rechecked(server, status_id, pause)
+            except _MembersOnlyError:
+                server = member
+                yield _rechecked(server, status_id, pause)
+
+
+def _rechecked(server: _Server, status_id: str, pause: Pause) -> Batch:
+    try:
+        status = server.status(status_id, pause)
+    except NotFoundError:
+        if not server.logged_in:
+            return Batch(counted=1, gone=[status_id])
+        note = (
+            f"{server.name} shows posts only to its members, so a deleted post can't be told from one whose "
+            "author blocks your account. Posts that it no longer shows were kept."
+        )
+        return Batch(counted=0, note=note)
+    return replace(server.batch([status]), counted=1, gone=[] if is_public(status) else [status_id])

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 
 from chtrumor_core.live.batches import Batch, Batches, Cursor, Remaining
-from chtrumor_core.posts import Post
+from chtrumor_core.records.posts import Post
 
 _TICK_SECONDS = 0.25
 _MOST_AT_ONCE = 200
@@ -41,4 +41,4 @@ class Replay:
             yield Batch([post for item in items for post in item], {"played": played}, counted=len(items))
 
     def close(self) -> None:
-        """It holds nothing open."""
+        """Does nothing, because a replay holds nothing open."""

@@ -1,4 +1,4 @@
-"""Mastodon servers. Anyone at the dashboard can name one, so only public addresses are contacted."""
+"""Mastodon servers, feeds and webhooks. People at the dashboard name them, so they must be public."""
 
 import ipaddress
 import re
@@ -11,6 +11,7 @@ from requests.adapters import HTTPAdapter
 
 from chtrumor_core.errors import InputError
 from chtrumor_core.live import faults, settings
+from chtrumor_core.live.sessions import BoundedSession
 
 _HOST = re.compile(r"[a-z0-9]([a-z0-9.-]*[a-z0-9])?|[0-9a-f:.]+")
 _USUAL_PORTS = {"https": 443, "http": 80}
@@ -79,3 +80,16 @@ def _refused(host: str, why: str) -> faults.LiveError:
         f"{host} {why}, so it was not contacted. If it is your own server, "
         f"add it to {settings.TRUSTED_SERVERS} {settings.WHERE}."
     )
+
+
+def guarded_session(url: str, service: str) -> BoundedSession:
+    """For one address that someone typed, or that a server named."""
+    session = BoundedSession(service)
+    try:
+        origin = origin_of(url)
+    except InputError:
+        raise faults.LiveError(f"The address of {service} is not a usable web address. Check it.") from None
+    if not is_trusted(origin):
+        for scheme in ("http://", "https://"):
+            session.mount(scheme, PublicOnly())
+    return session

@@ -1,25 +1,17 @@
-"""One way in to all three services. Their clients are slow to import, so that waits until one is used."""
+"""Reaches all three services. A client is imported only when it is used, because that is slow."""
 
 from collections.abc import Iterator, Sequence
-from importlib.util import find_spec
 
 from chtrumor_core.live import settings
 from chtrumor_core.live.batches import Batch
-from chtrumor_core.live.faults import LiveError, Pause, not_installed
+from chtrumor_core.live.faults import LiveError, Pause
 from chtrumor_core.live.links import Address, Service
-
-_CLIENTS = {Service.BLUESKY: "atproto", Service.MASTODON: "mastodon"}
 
 
 def require(service: Service) -> None:
-    """Raises unless the service's client and credentials are there. It contacts nobody."""
-    if service in _CLIENTS and find_spec(_CLIENTS[service]) is None:
-        raise not_installed(service, service.lower())
-    if service is Service.X and not settings.token(settings.X_TOKEN):
-        raise LiveError(
-            f"X needs a bearer token. Get one from X's developer console, and set {settings.X_TOKEN} "
-            f"{settings.WHERE}."
-        )
+    """Raises unless the credentials that the service needs are set. It contacts nobody."""
+    if service is Service.X:
+        settings.x_token()
 
 
 def obstacle(service: Service) -> str | None:
@@ -32,8 +24,7 @@ def obstacle(service: Service) -> str | None:
 
 
 def conversation(address: Address, cap: int, pause: Pause) -> Iterator[Batch]:
-    """Only X charges for replies, so only there does the cap apply."""
-    require(address.service)
+    """The cap applies only to X, which charges for replies."""
     if address.service is Service.X:
         from chtrumor_core.live.x import fetching
 
@@ -54,16 +45,20 @@ def look_up(tweet_ids: Sequence[str], pause: Pause) -> Iterator[Batch]:
     return fetching.look_up(tweet_ids, pause)
 
 
-def recheck(service: Service, server: str | None, ids: Sequence[str], pause: Pause) -> Iterator[Batch]:
-    require(service)
+def recheck(
+    service: Service, server: str | None, ids: Sequence[str], blanked_ids: Sequence[str], pause: Pause
+) -> Iterator[Batch]:
+    """The batches name the posts that are gone, and hold the blanked ones that are public again."""
     if service is Service.X:
         from chtrumor_core.live.x import fetching
 
-        return fetching.recheck(ids, pause)
-    if service is Service.BLUESKY:
+        yield from fetching.recheck(ids, pause)
+        yield from fetching.look_up(blanked_ids, pause)  # X charges only for those that it sends
+    elif service is Service.BLUESKY:
         from chtrumor_core.live import bluesky
 
-        return bluesky.recheck(ids, pause)
-    from chtrumor_core.live import mastodon
+        yield from bluesky.recheck([*ids, *blanked_ids], pause)
+    else:
+        from chtrumor_core.live import mastodon
 
-    return mastodon.recheck(ids, server or "", pause)
+        yield from mastodon.recheck([*ids, *blanked_ids], server or "", pause)

@@ -1,4 +1,4 @@
-"""The HTTP session given to tweepy and Mastodon.py, which would otherwise wait for ever or go anywhere."""
+"""The HTTP session for tweepy and Mastodon.py, whose defaults have no timeout and follow any redirect."""
 
 import time
 from typing import Any
@@ -32,7 +32,7 @@ class BoundedSession(requests.Session):
         return response
 
     def get_redirect_target(self, resp: requests.Response) -> None:
-        """Even to prepare a redirect that it won't follow, requests would read the whole body."""
+        """Reports no redirect. Otherwise requests would read the whole body, even without following it."""
 
     def _body(self, response: requests.Response, deadline: float) -> bytes:
         body = bytearray()
@@ -46,7 +46,7 @@ class BoundedSession(requests.Session):
 
 
 def json_in(response: requests.Response | None) -> Any:
-    """None unless the body is JSON."""
+    """Returns the parsed body, or None if it is not JSON."""
     try:
         return None if response is None else response.json()
     except (ValueError, RecursionError, requests.RequestException):
@@ -54,7 +54,7 @@ def json_in(response: requests.Response | None) -> Any:
 
 
 def network_fault(service: str, error: BaseException | None) -> faults.LiveError:
-    """Never quotes the library's message, which may hold a header."""
+    """Describes a network error. It never quotes the library's message, which may contain a header."""
     if isinstance(error, faults.LiveError):
         return error
     if isinstance(error, requests.exceptions.SSLError) and "CERTIFICATE_VERIFY_FAILED" in str(error):

@@ -23,7 +23,7 @@ _LONGEST_QUOTE = 300
 
 
 def setting(name: str) -> str | None:
-    """Read afresh each time, so that a token added to the file needs no restart."""
+    """Returns a setting. It is read each time, so a token that is added to the file needs no restart."""
     if value := os.environ.get(name, "").strip():
         return value
     for path in secrets_files():
@@ -40,12 +40,12 @@ def section(name: str) -> dict[str, object]:
 
 
 def secrets_files() -> list[Path]:
-    """In Streamlit's order of precedence."""
+    """Returns the secrets files in Streamlit's order of precedence."""
     return [folder / ".streamlit" / "secrets.toml" for folder in (APP_ROOT, Path.cwd(), Path.home())]
 
 
 def token(name: str) -> str | None:
-    """Checked here, because HTTP libraries quote a header that they refuse."""
+    """Returns a token after checking its characters, because HTTP libraries quote a rejected header."""
     value = setting(name)
     value = value and value.removeprefix("Bearer ").strip()
     if value and not (value.isascii() and value.isprintable() and " " not in value):
@@ -53,8 +53,14 @@ def token(name: str) -> str | None:
     return value
 
 
+def x_token() -> str:
+    if bearer := token(X_TOKEN):
+        return bearer
+    raise LiveError(f"X needs a bearer token. Get one from X's developer console, and set {X_TOKEN} {WHERE}.")
+
+
 def quoted(said: object) -> str:
-    """A service's own words, fit to store and show: short, on one line, and without a credential."""
+    """Prepares a service's message for storing and showing: short, on one line, and without credentials."""
     text = str(said)
     stored = (setting(name) or "" for name in (X_TOKEN, BLUESKY_PASSWORD, MASTODON_TOKEN))
     for secret in filter(None, stored):

@@ -52,6 +52,6 @@ def _kappa(table: np.ndarray) -> float | None:
 def confusion_table(
     pairs: Iterable[tuple[Hashable, Hashable]], classes: Sequence[Hashable]
 ) -> tuple[tuple[int, ...], ...]:
-    """A row for each of the first's answers, and a column for each of the second's."""
+    """Counts pairs of answers, with a row for the first annotator's and a column for the second's."""
     counts = Counter(pairs)
     return tuple(tuple(counts[row, column] for column in classes) for row in classes)

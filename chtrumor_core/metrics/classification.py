@@ -31,7 +31,10 @@ def classification_report(
     classes: Sequence[str],
     groups: Sequence[Hashable] | None = None,
 ) -> ClassificationReport | None:
-    """None without labels. Intervals resample whole `groups`, as a thread's posts are not independent."""
+    """Returns None without labels.
+
+    Intervals resample whole `groups`, because the posts of one thread are not independent.
+    """
     if not gold:
         return None
     by_unit = _confusions(gold, predicted, classes, groups)
@@ -46,7 +49,7 @@ def classification_report(
 def macro_f1_statistic(
     gold: Sequence[str], predicted: Sequence[str], classes: Sequence[str], groups: Sequence[Hashable]
 ) -> Statistic:
-    """For resampling the distinct `groups`."""
+    """Returns macro-F1 as a function of how often a resample draws each distinct group."""
     by_unit = _confusions(gold, predicted, classes, groups)
     return lambda counts: _macro_f1(np.tensordot(counts, by_unit, 1))
 
@@ -54,7 +57,7 @@ def macro_f1_statistic(
 def _confusions(
     gold: Sequence[str], predicted: Sequence[str], classes: Sequence[str], groups: Sequence[Hashable] | None
 ) -> np.ndarray:
-    """One for each group. A resample is their weighted sum, far quicker than scikit-learn's scorers."""
+    """Returns a confusion table for each group. A resample is their weighted sum, which is quick."""
     unit_of: dict[Hashable, int] = {}
     units = [unit_of.setdefault(group, len(unit_of)) for group in groups or range(len(gold))]
     by_unit = np.zeros((len(unit_of), len(classes), len(classes)))

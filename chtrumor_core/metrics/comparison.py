@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from chtrumor_core.metrics.ranking import RankingReport, scored_report
 from chtrumor_core.metrics.significance import Difference, map_difference
-from chtrumor_core.predictions import ScoredPost
+from chtrumor_core.records.predictions import ScoredPost
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,9 +36,9 @@ class RankerResult:
 def side_by_side(
     by_model: Mapping[str, Sequence[ScoredPost]], *, include_seen: bool
 ) -> tuple[list[RankerResult], int]:
-    """Each ranker has scored the same posts in the same order. Also counts those that any was trained on.
+    """Compares rankers that have scored the same posts in the same order.
 
-    Unless `include_seen`, these are left out for all of the rankers.
+    Posts that any of them was trained on are counted, and left out for all unless `include_seen`.
     """
     seen = [any(one.trained_on for one in scores) for scores in zip(*by_model.values(), strict=True)]
     results: list[RankerResult] = []

@@ -45,7 +45,7 @@ def precision_recall(scores: Sequence[float], labels: Sequence[bool]) -> tuple[n
 
 
 def calibration(scores: Sequence[float], labels: Sequence[bool]) -> Calibration:
-    """Of at least one post."""
+    """Compares scores with how often their posts are check-worthy. It needs at least one post."""
     predicted, actual = np.asarray(scores), np.asarray(labels, dtype=float)
     count = int(np.clip(len(labels) // _POSTS_PER_BIN, _FEWEST_BINS, _MOST_BINS))
     numbers = np.minimum((predicted * count).astype(int), count - 1)

@@ -8,7 +8,7 @@ from statistics import fmean
 import numpy as np
 
 from chtrumor_core.metrics.intervals import Estimate, Statistic, bootstrap
-from chtrumor_core.predictions import ScoredPost
+from chtrumor_core.records.predictions import ScoredPost
 
 CUTOFFS = (1, 3, 5, 10, 20, 30, 50)
 
@@ -86,7 +86,7 @@ def ranking_report(
 
 
 def scored_report(scored: Sequence[ScoredPost], *, interval: bool = True) -> RankingReport:
-    """Over the posts that have a label."""
+    """Measures the ranking of those posts that have a label."""
     labelled = [one for one in scored if one.post.check_worthy is not None]
     labels = [bool(one.post.check_worthy) for one in labelled]
     topics = [one.post.topic for one in labelled]

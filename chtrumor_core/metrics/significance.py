@@ -34,7 +34,7 @@ class McNemar:
 
 
 def mcnemar(right: Sequence[tuple[bool, bool]]) -> McNemar:
-    """`right` holds, for each item, whether each of two models was."""
+    """`right` holds two booleans for each item: whether each model answered it rightly."""
     from scipy.stats import binomtest  # slow to import
 
     only_first, only_second = right.count((True, False)), right.count((False, True))
@@ -44,7 +44,7 @@ def mcnemar(right: Sequence[tuple[bool, bool]]) -> McNemar:
 
 
 def paired_test(baseline: Statistic, challenger: Statistic, units: int) -> Difference | None:
-    """Measures both on each resample, so the luck of the draw cancels out. None where either is undefined."""
+    """Compares two measures on the same resamples. Returns None where either is undefined."""
 
     def gain(counts: np.ndarray) -> float | None:
         old, new = baseline(counts), challenger(counts)
@@ -67,7 +67,7 @@ def map_difference(
     topics: Sequence[str | None] | None = None,
     groups: Sequence[Hashable] | None = None,
 ) -> Difference | None:
-    """Of two rankers' scores for the same posts. None without a check-worthy post.
+    """Tests the difference in MAP between two rankers. Returns None without a check-worthy post.
 
     Posts that share one of `groups`, such as a claim's repeats, are resampled together.
     """

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from chtrumor_core.metrics.classification import ClassificationReport, classification_report
 from chtrumor_core.metrics.significance import McNemar, mcnemar
-from chtrumor_core.posts import Stance, Thread, Veracity
-from chtrumor_core.predictions import ThreadReading
+from chtrumor_core.records.posts import Stance, Thread, Veracity
+from chtrumor_core.records.predictions import ThreadReading
 
 STANCE_F1 = "Stance macro-F1"
 VERDICT_F1 = "Verdict macro-F1"
@@ -52,10 +52,12 @@ class StanceByVeracity:
 
 
 def stance_by_veracity(readings: Iterable[ThreadReading]) -> StanceByVeracity:
-    read = [reading for reading in readings if len(reading.posts) > 1]
+    read = [reading for reading in readings if reading.judged_replies]
     return StanceByVeracity(
         Counter(reading.likeliest_veracity for reading in read),
-        Counter((reply.likeliest_stance, one.likeliest_veracity) for one in read for reply in one.posts[1:]),
+        Counter(
+            (reply.likeliest_stance, one.likeliest_veracity) for one in read for reply in one.judged_replies
+        ),
         sum(reading.trained_on for reading in read),
     )
 
@@ -78,7 +80,9 @@ def thread_report(threads: Sequence[Thread], readings: Sequence[ThreadReading]) 
 def stance_guesses(threads: Sequence[Thread], readings: Sequence[ThreadReading]) -> list[Guess]:
     guesses = []
     for thread, reading in zip(threads, readings, strict=True):
-        predicted = {post.id: post.likeliest_stance for post in reading.posts if post.stance}
+        predicted = {
+            post.id: post.likeliest_stance for post in reading.posts if post.stance and not post.cant_judge
+        }
         guesses += [
             Guess(post.id, thread.id, post.stance, predicted[post.id])
             for post in thread.posts
@@ -92,7 +96,7 @@ def reply_guesses(threads: Sequence[Thread], readings: Sequence[ThreadReading]) 
 
 
 def veracity_guesses(threads: Sequence[Thread], readings: Sequence[ThreadReading]) -> list[Guess]:
-    """Also where the model abstains."""
+    """Takes each thread's likeliest veracity, even where the model abstains."""
     return [
         Guess(thread.id, thread.id, thread.source.veracity, reading.likeliest_veracity)
         for thread, reading in zip(threads, readings, strict=True)
@@ -110,7 +114,7 @@ def guess_report(guesses: Sequence[Guess], classes: Iterable[str]) -> Classifica
 
 
 def compare_guesses(first: Sequence[Guess], second: Sequence[Guess]) -> McNemar | None:
-    """On the posts that both answered. None if there are none."""
+    """Compares two models on the posts that both answered. Returns None if there are none."""
     others = {guess.post_id: guess for guess in second}
     pairs = [(guess.is_right, others[guess.post_id].is_right) for guess in first if guess.post_id in others]
     return mcnemar(pairs) if pairs else None

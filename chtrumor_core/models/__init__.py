@@ -1,1 +1,1 @@
-"""Models as folders: their format, their cards and which are in use. Nothing here imports torch."""
+"""The models and what they share. They take and return plain objects, and know nothing of the store."""

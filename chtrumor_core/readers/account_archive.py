@@ -5,11 +5,11 @@ import re
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from chtrumor_core.posts import Post
 from chtrumor_core.readers import limits
 from chtrumor_core.readers.entries import Entry
 from chtrumor_core.readers.times import time_or_none
 from chtrumor_core.readers.values import dig, records, string
+from chtrumor_core.records.posts import Post
 
 ASSIGNMENT = re.compile(r"\s*(?:window\.YTD\.(\w+)\.part\d+|Grailbird\.data\.\w+)\s*=\s*")
 _TWEET_PARTS = (None, "tweet", "tweets", "community_tweet")
@@ -19,6 +19,7 @@ _SHARED_START = 20
 class AccountArchive:
     def __init__(self) -> None:
         self._handles: dict[str, str | None] = {}  # by folder
+        self.files: list[Entry] = []  # those that it took
         self._long_texts: dict[datetime, str] = {}
 
     def take(self, entry: Entry) -> bool:
@@ -26,7 +27,7 @@ class AccountArchive:
         start = ASSIGNMENT.match(entry.read(100).decode("utf-8-sig", "replace"))
         if not start or start[1] in _TWEET_PARTS:
             return False
-        if start[1] in ("account", "note_tweet") and entry.size <= limits.JOINED_BYTES:
+        if start[1] in ("account", "note_tweet") and entry.size <= limits.SIDE_FILE_BYTES:
             try:
                 items = records(json.loads(entry.read().decode("utf-8-sig")[start.end() :]))
             except (ValueError, RecursionError):
@@ -37,6 +38,7 @@ class AccountArchive:
                     self._long_texts[written.replace(microsecond=0)] = text[: limits.TEXT_CHARACTERS]
                 elif "account" in item:
                     self._handles[_folder(entry)] = string(dig(item, "account.username"))
+        self.files.append(entry)
         return True
 
     def __bool__(self) -> bool:

@@ -20,17 +20,24 @@ from functools import partial
 from pathlib import Path
 from typing import IO, Any
 
+import pyzstd
+
 from chtrumor_core.errors import InputError
 from chtrumor_core.readers import limits
 from chtrumor_core.readers.errors import LimitError
 from chtrumor_core.readers.report import ReadReport
 
-_DAMAGE = (OSError, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError)
+_DAMAGE = (OSError, EOFError, ValueError, RuntimeError, zlib.error, lzma.LZMAError, pyzstd.ZstdError)
 ARCHIVE_DAMAGE = (*_DAMAGE, tarfile.TarError, zipfile.BadZipFile)
 _DECOMPRESSORS: tuple[tuple[re.Pattern[bytes], Callable[..., Any]], ...] = (
     (re.compile(rb"\x1f\x8b"), gzip.open),
     (re.compile(rb"BZh[1-9](1AY&SY|\x17rE8P)"), bz2.open),
     (re.compile(rb"\xfd7zXZ"), lzma.open),
+    # Pushshift's dumps need a window of 2 GB, which is refused by default.
+    (
+        re.compile(rb"\x28\xb5\x2f\xfd"),
+        partial(pyzstd.open, level_or_option={pyzstd.DParameter.windowLogMax: 31}),
+    ),
 )
 ZIP_MAGIC = (b"PK\x03\x04", b"PK\x05\x06")
 _HEAD = 512
@@ -156,6 +163,7 @@ class Unpacker:
 
     def _is_document(self, entry: Entry) -> bool:
         """Office files are zip archives too."""
+        self._check_members(entry, self._members + _stated_members(entry))
         try:
             with entry.open() as stream, zipfile.ZipFile(stream) as archive:
                 members = archive.infolist()
@@ -184,9 +192,12 @@ class Unpacker:
 
     def _wanted(self, archive: Entry, name: str) -> bool:
         self._members += 1
-        if self._members > limits.ARCHIVE_MEMBERS:
-            raise LimitError(f"{archive.name} holds over {limits.ARCHIVE_MEMBERS:,} files. Read it in parts.")
+        self._check_members(archive, self._members)
         return all(_is_visible(part) or part in (".", "..") for part in name.split("/"))
+
+    def _check_members(self, archive: Entry, count: int) -> None:
+        if count > limits.ARCHIVE_MEMBERS:
+            raise LimitError(f"{archive.name} holds over {limits.ARCHIVE_MEMBERS:,} files. Read it in parts.")
 
     def _copy(self, name: str, stream: IO[bytes]) -> tuple[Entry, bytes]:
         start, head = self._unpacked, b""
@@ -212,6 +223,14 @@ class Unpacker:
 def unpacking(report: ReadReport) -> Iterator[Unpacker]:
     with tempfile.SpooledTemporaryFile(64 * limits.MEBIBYTE) as scratch:
         yield Unpacker(scratch, report)
+
+
+def _stated_members(archive: Entry) -> int:
+    """The count in a large zip's end record. zipfile gives it only after it has listed every member."""
+    with archive.open() as stream:
+        stream.seek(max(0, archive.size - 2**17))
+        _, found, record = stream.read().rpartition(b"PK\x06\x06\x2c" + bytes(7))
+    return int.from_bytes(record[20:28], "little") if found else 0
 
 
 def _open_slice(scratch: IO[bytes], start: int, size: int) -> IO[bytes]:

@@ -6,10 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from chtrumor_core.posts import Post, Question
 from chtrumor_core.readers import limits
 from chtrumor_core.readers.entries import Entry
 from chtrumor_core.readers.values import LABELS, label_word
+from chtrumor_core.records.posts import Post, Question
+from chtrumor_core.text_files import decoded
 
 _JSON_START = re.compile(
     r'\s*\{\s*("subtask[ab]\w*"|"\w+"\s*:\s*"(support|deny|query|comment|true|false|unverified)")',
@@ -36,10 +37,10 @@ class Labels:
 
     def take(self, entry: Entry) -> bool:
         """Keep the labels in this file, and tell whether it is a label file."""
-        head = entry.read(256).decode("utf-8-sig", "replace")
-        if entry.size > limits.JOINED_BYTES or not (_JSON_START.match(head) or _TEXT_LINE.match(head)):
+        head = decoded(entry.read(256))
+        if entry.size > limits.SIDE_FILE_BYTES or not (_JSON_START.match(head) or _TEXT_LINE.match(head)):
             return False
-        pairs = _pairs(entry.read().decode("utf-8-sig", "replace"))
+        pairs = _pairs(decoded(entry.read()))
         found = [
             (post_id, question, LABELS[question][word])
             for post_id, word in pairs

@@ -13,3 +13,4 @@ class ReadOptions:
     day_first: bool | None = None  # whether 01/02/2020 is in February
     encoding: str | None = None
     sheet: str | None = None  # a workbook's sheet, by name or by number from 1
+    keep_phone_numbers: bool = False  # an import masks those in senders' names, unless this is set

@@ -3,12 +3,12 @@
 from dataclasses import fields
 from typing import Any
 
-from chtrumor_core.posts import Post, Stance, Veracity
 from chtrumor_core.readers.errors import RecordError
 from chtrumor_core.readers.platforms.building import checked_id
 from chtrumor_core.readers.repair import checked_length, storable
 from chtrumor_core.readers.times import parse_time
-from chtrumor_core.readers.values import Record, parse_count, web_link, web_links
+from chtrumor_core.readers.values import Record, parse_count, platform_named, web_link, web_links
+from chtrumor_core.records.posts import Post, Stance, Veracity
 
 # No other tool writes these together.
 OWN_MARKS = frozenset({"id", "text", "raw_text", "cut_off", "invented"})
@@ -25,7 +25,7 @@ def _text(value: object) -> str:
 
 
 _PARSERS: dict[str, Any] = {
-    **{field.name: _text for field in fields(Post)},
+    **{field.name: _text for field in fields(Post) if field.name not in ("namespace", "votes")},
     **dict.fromkeys(("id", "parent_id", "conversation_id"), lambda value: checked_id(_text(value))),
     **dict.fromkeys(
         ("check_worthy", "has_media", "cut_off", "invented", "context"), lambda value: _exactly(bool, value)
@@ -46,8 +46,9 @@ def post_from_own_record(record: Record) -> Post | None:
     if record["text"] is None:
         raise RecordError("no text")
     try:
-        return Post(
-            **{name: parse(record[name]) for name, parse in _PARSERS.items() if record.get(name) is not None}
-        )
+        values = {
+            name: parse(record[name]) for name, parse in _PARSERS.items() if record.get(name) is not None
+        }
+        return Post(**values, namespace=platform_named(record.get("platform"), is_own=True))
     except (ValueError, RecordError):
         return None

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from chtrumor_core.posts import Post
 from chtrumor_core.readers.errors import RecordError
 from chtrumor_core.readers.ids import is_scientific, parse_id, tweet_link
 from chtrumor_core.readers.report import FileLog
 from chtrumor_core.readers.tables.rows import ContentIds, RowReader
+from chtrumor_core.records.posts import Post
 
 
 def listed_ids(lines: Iterable[str]) -> list[str]:

@@ -5,11 +5,12 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from chtrumor_core.posts import Post, Stance, Thread, Veracity
-from chtrumor_core.predictions import CantJudge, Phrase, ScoredPost, ThreadReading
 from chtrumor_core.readers import limits
 from chtrumor_core.readers.report import FileLog
 from chtrumor_core.readers.values import Record
+from chtrumor_core.records.outputs import OUTPUTS
+from chtrumor_core.records.posts import Post, Stance, Thread, Veracity
+from chtrumor_core.records.predictions import CantJudge, Phrase, ScoredPost, Sentence, ThreadReading
 from chtrumor_core.writers.predictions import text_hash
 
 _FAULTS = (LookupError, TypeError, ValueError, AttributeError, OverflowError)
@@ -38,16 +39,22 @@ def score_in(record: Record, post: Post, log: FileLog) -> CarriedScore | None:
         log.note("scores of texts that were edited afterwards were left out", post.id)
         return None
     try:
-        details = [record[name] for name in ("claim", "harm")]
-        _check_chances([record["score"], *(value for value in details if value is not None)])
+        outputs = {one.name: record[one.name] for one in OUTPUTS if record.get(one.name) is not None}
+        _check_chances([record["score"], *outputs.values()])
         _check(type(record["trained_on"]) is bool)
         cant_judge = CantJudge(record["cant_judge"]) if record["cant_judge"] else None
         phrases = tuple(Phrase(one["start"], one["end"], one["contribution"]) for one in record["phrases"])
         edges = [0, *(edge for one in phrases for edge in (one.start, one.end)), len(post.text)]
         _check(edges == sorted(edges) and all(type(edge) is int for edge in edges))
         _check(all(math.isfinite(one.contribution) for one in phrases))
+        sentence = Sentence(**record["sentence"]) if record.get("sentence") else None
+        _check(
+            not sentence
+            or (sentence.start >= 0 and post.text[sentence.start : sentence.end] == sentence.text)
+        )
+        _check(not sentence or sentence.end == sentence.start + len(sentence.text))
         scored = ScoredPost(
-            post, record["score"], record["trained_on"], details[0], details[1], cant_judge, phrases
+            post, record["score"], record["trained_on"], outputs, cant_judge, phrases, sentence
         )
         return CarriedScore(_model_id(record), scored)
     except _FAULTS:

@@ -7,6 +7,7 @@ from chtrumor_core.readers import limits
 from chtrumor_core.readers.errors import RecordError
 
 _ENTITY = re.compile(r"&(?:amp|lt|gt|quot|apos|nbsp|#\d{2,6}|#x[0-9a-fA-F]{2,5});")
+# The ids of stored posts are hashes of repaired texts, so what is repaired must stay the same.
 # UTF-8 read as a code page leaves two of that page's letters or signs side by side, or "Ã" and a space.
 _CODE_PAGE = "[\x80-\u02dd\u03a9\u03c0\u0400-\u0491\u2013-\u25ca\uf8ff\ufb01\ufb02]"
 _MAYBE_MOJIBAKE = re.compile(f"{_CODE_PAGE}{{2}}|[ÂÃ] ")

@@ -6,14 +6,15 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from chtrumor_core.posts import Post, Veracity
 from chtrumor_core.readers import limits
 from chtrumor_core.readers.entries import Entry
 from chtrumor_core.readers.errors import RecordError
-from chtrumor_core.readers.platforms.reddit import post_from_reddit
+from chtrumor_core.readers.formats.platforms import REDDIT_POSTS
+from chtrumor_core.readers.platforms.building import build_post
 from chtrumor_core.readers.platforms.x_v1 import post_from_x_v1
 from chtrumor_core.readers.report import ReadReport
-from chtrumor_core.readers.values import dig
+from chtrumor_core.readers.values import Record, dig, records, string, web_links
+from chtrumor_core.records.posts import REDDIT, Post, Veracity
 
 _SOURCE = re.compile(r"(.*)/source-tweets?/[^/]+\.json")
 _REPLY_FOLDERS = ("replies", "reactions")
@@ -97,10 +98,22 @@ def _post(entry: Entry, report: ReadReport) -> Post | None:
         record = _load(entry)
         if not isinstance(record, dict):
             raise RecordError("not a post")
-        return post_from_reddit(record) if "data" in record else post_from_x_v1(record)
+        return _reddit_post(record) if "data" in record else post_from_x_v1(record)
     except RecordError as error:
         report.reject(entry.name, 1, str(error))
         return None
+
+
+def _reddit_post(thing: Record) -> Post:
+    """A removed comment stays as a stub, since it has a label and replies."""
+    children = records(dig(thing, "data.children"))
+    data = dig(children[0] if children else thing, "data")
+    if not isinstance(data, dict):
+        raise RecordError("not a post")
+    values = REDDIT_POSTS.values(data)
+    text = "\n\n".join(filter(None, (string(data.get(key)) for key in ("title", "selftext", "body"))))
+    values |= {"text": text or ("[deleted]" if data.get("id") else None), "links": web_links(values["links"])}
+    return build_post(namespace=REDDIT, escaped=True, **values)
 
 
 def _side_file(folder: ThreadFolder, name: str, report: ReadReport) -> Any:

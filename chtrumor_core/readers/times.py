@@ -14,6 +14,9 @@ _SPREADSHEET_EPOCH = datetime(1899, 12, 30, tzinfo=UTC)
 _ZONE_HOURS = {
     **{"EST": -5, "EDT": -4, "CST": -6, "CDT": -5, "MST": -7, "MDT": -6, "PST": -8, "PDT": -7},
     **{"BST": 1, "CET": 1, "CEST": 2, "EET": 2, "EEST": 3, "JST": 9, "AEST": 10, "AEDT": 11},
+    **{"WET": 0, "WEST": 1, "WAT": 1, "CAT": 2, "SAST": 2, "EAT": 3, "MSK": 3, "PKT": 5, "WIB": 7, "ICT": 7},
+    **{"HKT": 8, "SGT": 8, "PHT": 8, "AWST": 8, "KST": 9, "NZST": 12, "NZDT": 13, "BRT": -3, "ART": -3},
+    **{"COT": -5, "AKST": -9, "AKDT": -8, "HST": -10},
 }
 
 

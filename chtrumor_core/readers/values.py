@@ -3,11 +3,26 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
+from functools import lru_cache
 from typing import Any
 
-from chtrumor_core.posts import Question, Stance, Veracity
 from chtrumor_core.readers.repair import storable
 from chtrumor_core.readers.report import FileLog
+from chtrumor_core.records.posts import (
+    BLUESKY,
+    DISCORD,
+    MASTODON,
+    META,
+    PICTURE,
+    REDDIT,
+    TELEGRAM,
+    TIKTOK,
+    YOUTUBE,
+    Question,
+    Stance,
+    Veracity,
+    X,
+)
 
 Record = Mapping[str, Any]
 Label = bool | Stance | Veracity
@@ -43,7 +58,19 @@ _EXPECTED = {
 _LABEL_NOISE = re.compile(r"(?<=^[01])([.,]0+)?(e[+-]?0+)?$|(?<=[a-z])[\s_-]+|[.!\ufe0f]$")
 _COUNT = re.compile(r"(\d{1,3}(?:[,. '’\xa0\u202f]\d{3})+|\d+)([.,]\d+)? ?([kKmM])?", re.ASCII)
 _LARGEST_COUNT = 2**31 - 1  # an SQL integer
+_PLATFORMS = {"x": X, "twitter": X, "bluesky": BLUESKY, "reddit": REDDIT}
+_MASTODON_SERVER = re.compile(rf"{MASTODON}https?://[\w.:-]{{1,200}}", re.ASCII)
 _WEB_LINK = re.compile(r"https?://[^\s<>\"]+", re.IGNORECASE)
+
+
+@lru_cache(maxsize=4096)
+def header_key(header: str) -> str:
+    """A header without its case, its punctuation or a remark in brackets."""
+    return re.sub(
+        r"[\W_]",
+        "",
+        re.sub(r"(?<=\w)\s*[(\[][^()\[\]]*[)\]]\s*$", "", unicodedata.normalize("NFKC", header[:200])),
+    ).casefold()
 
 
 def label_word(value: object) -> str:
@@ -60,6 +87,16 @@ def read_label(question: Question, cell: str | None, log: FileLog) -> Any:
     if word not in labels:
         log.note(f"{question} labels other than {_EXPECTED[question]} were left out", cell)
     return labels.get(word)
+
+
+def platform_named(value: object, *, is_own: bool = False) -> str:
+    """The namespace of the platform that a `platform` column names, or "" if it names none.
+
+    The ids of chats and videos are composed by our readers, so only our own exports can name those.
+    """
+    name = (string(value) or "").lower()
+    is_composed = is_own and name in (TELEGRAM, DISCORD, YOUTUBE, TIKTOK, META, PICTURE)
+    return name if is_composed or _MASTODON_SERVER.fullmatch(name) else _PLATFORMS.get(name, "")
 
 
 def parse_count(value: object) -> int | None:

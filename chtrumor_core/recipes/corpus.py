@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Literal, cast
 
 from chtrumor_core import datasets
-from chtrumor_core.conversations import find_threads
 from chtrumor_core.errors import InputError
-from chtrumor_core.posts import Post, is_global_id
 from chtrumor_core.progress import Progress
 from chtrumor_core.readers import ReadReport, read_posts
+from chtrumor_core.records.conversations import find_threads
+from chtrumor_core.records.posts import Post, is_distinctive_id
 
 OWN = "own"
 _DEV_SHARE = 0.2
@@ -30,7 +30,7 @@ class Corpus:
 
     @property
     def extra(self) -> str:
-        """Either "claim" or "harm", where that is what `check_worthy` holds."""
+        """Names the question, "claim" or "harm", if the set's labels are not about check-worthiness."""
         label = self.name.partition(":")[2]
         return label if label in _EXTRA_TITLES else ""
 
@@ -93,7 +93,7 @@ def _public(name: str, copy: Path | None, progress: Progress) -> Corpus:
     }
     if "all" in splits:
         return _split(name, dataset.title, credit, splits["all"])
-    train, dev, test = splits.pop("train"), splits.pop("dev"), splits.pop("test", [])
+    train, dev, test = splits.pop("train"), splits.pop("dev", []), splits.pop("test", [])
     reserved = [post for posts in splits.values() for post in posts]
     return Corpus(name, dataset.title, credit, train, dev, test, reserved)
 
@@ -135,11 +135,15 @@ def _without_overlaps(corpora: Sequence[Corpus]) -> list[Corpus]:
     return [replace(corpus, train=datasets.without(corpus.train, held_out)) for corpus in cleaned]
 
 
+def held_out(corpora: Sequence[Corpus]) -> list[Post]:
+    return [post for corpus in corpora for post in (*corpus.dev, *corpus.test, *corpus.reserved)]
+
+
 def distinct(corpus: Corpus, posts: Sequence[Post]) -> list[Post]:
     """Marks a set's own row numbers with its name, so that sets can be pooled."""
 
     def marked(post_id: str | None) -> str | None:
-        return post_id if post_id is None or is_global_id(post_id) else f"{corpus.name}/{post_id}"
+        return post_id if post_id is None or is_distinctive_id(post_id) else f"{corpus.name}/{post_id}"
 
     return [
         replace(

@@ -6,12 +6,12 @@ from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from chtrumor_core.learning.lessons import Lessons
 from chtrumor_core.metrics.intervals import Estimate
-from chtrumor_core.models.comparison import RECORD, Comparison
-from chtrumor_core.models.folder import ModelFolder, ModelKind, save_model
-from chtrumor_core.models.seen import SeenPosts
-from chtrumor_core.models.track_record import inherited
+from chtrumor_core.models.catalog.comparison import RECORD, Comparison
+from chtrumor_core.models.catalog.folder import ModelFolder, ModelKind, save_model
+from chtrumor_core.models.catalog.seen import SeenPosts
+from chtrumor_core.models.catalog.track_record import inherited
+from chtrumor_core.models.learning.lessons import Lessons
 from chtrumor_core.progress import Progress
 from chtrumor_core.recipes.learned import Learned, Measure
 
@@ -19,7 +19,7 @@ _TITLE = "The desk's labels"
 
 
 def learn(old: ModelFolder, lessons: Lessons, destination: Path, progress: Progress) -> ModelFolder:
-    """The model in use doesn't change."""
+    """Saves a taught model. The model in use doesn't change."""
     lessons.check()
     started = time.monotonic()
     seen = old.seen_posts()
@@ -41,7 +41,15 @@ def learn(old: ModelFolder, lessons: Lessons, destination: Path, progress: Progr
     # It is listed only once it has its record.
     with tempfile.TemporaryDirectory(dir=destination.parent, prefix=".saving-") as scratch:
         draft = Path(scratch) / destination.name
-        model = save_model(draft, old.kind, old.settings, old.encoder_fingerprint, learned.weights, seen)
+        model = save_model(
+            draft,
+            old.kind,
+            old.settings,
+            learned.weights,
+            seen,
+            fingerprint=old.encoder_fingerprint,
+            revision=old.encoder_revision,
+        )
         model.with_training(record)
         draft.rename(destination)
     return ModelFolder.open(destination)
@@ -66,7 +74,7 @@ def _record(old: ModelFolder, lessons: Lessons, compared: int, learned: Learned)
         "beside": {"name": old.name, "results": [result(one, one.old) for one in learned.measures]},
         RECORD: asdict(Comparison(old.name, gains, _cautions(lessons, compared))),
         **inherited(old.training),
-        **{key: value for key, value in old.training.items() if key == "departures"},
+        **{key: value for key, value in old.training.items() if key in ("departures", "other_languages")},
     }
 
 

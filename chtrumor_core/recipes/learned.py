@@ -9,7 +9,7 @@ from chtrumor_core.metrics.intervals import Estimate
 
 @dataclass(frozen=True, slots=True)
 class Measure:
-    """Of the old and the new model on the same held-out labels."""
+    """One measure of the old and the new model, on the same held-out labels."""
 
     name: str
     labels: int

@@ -7,15 +7,15 @@ from typing import Any
 import numpy as np
 import safetensors.numpy
 
-from chtrumor_core.learning.lessons import Lessons
 from chtrumor_core.metrics.intervals import Estimate, bootstrap
 from chtrumor_core.metrics.ranking import map_statistic, topic_orders
 from chtrumor_core.metrics.significance import map_difference
-from chtrumor_core.models.folder import CORRECTION, ModelFolder
-from chtrumor_core.models.seen import SeenPosts
+from chtrumor_core.models.catalog.folder import CORRECTION, ModelFolder
+from chtrumor_core.models.catalog.seen import SeenPosts
+from chtrumor_core.models.learning.lessons import Lessons
+from chtrumor_core.models.ranker.correcting import FOLDS, Corrector, Features
+from chtrumor_core.models.ranker.model import Ranker
 from chtrumor_core.progress import Progress
-from chtrumor_core.ranker.correcting import FOLDS, Corrector, Features
-from chtrumor_core.ranker.model import Ranker
 from chtrumor_core.recipes.learned import Learned, Measure
 
 # Those of the model's hashes of posts that only corrections, and not its network, were trained on.
@@ -28,8 +28,9 @@ def learn_ranker(old: ModelFolder, lessons: Lessons, compared: Sequence[int], pr
     labels, claims = [bool(post.check_worthy) for post in posts], [one.claim for one in lessons.all]
     progress("Loading the ranker", 0, None)
     ranker = Ranker(old, progress)
-    texts = {text: place for place, text in enumerate(dict.fromkeys(post.text for post in posts))}
-    features = Features.of(ranker, ranker.read_in_steps(list(texts), progress, "Reading the labelled posts"))
+    distinct = {post.text: post for post in posts}
+    texts = {text: place for place, text in enumerate(distinct)}
+    features = Features.of(ranker.in_steps(list(distinct.values()), progress, "Reading the labelled posts"))
     features = features.at([texts[post.text] for post in posts])
 
     weights = safetensors.numpy.load(old.weights())

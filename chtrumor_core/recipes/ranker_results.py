@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from chtrumor_core.metrics.ranking import ranking_report, scored_report
+from chtrumor_core.models.ranker.model import Ranker
 from chtrumor_core.progress import Progress
-from chtrumor_core.ranker.model import Ranker
 from chtrumor_core.recipes.corpus import Corpus
 from chtrumor_core.recipes.seeds import Result, result
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TypeVar
 
-from chtrumor_core.encoders.settings import CT_BERT, EncoderSettings
 from chtrumor_core.errors import InputError
-from chtrumor_core.learning.schedule import Schedule
-from chtrumor_core.models.folder import ModelKind
+from chtrumor_core.models.catalog.folder import ModelKind
+from chtrumor_core.models.encoders.settings import CT_BERT, EncoderSettings
+from chtrumor_core.models.learning.schedule import Schedule
 
 Preset = TypeVar("Preset")
 
@@ -45,7 +45,7 @@ class TrainingRequest:
         return replace(preset, epochs=self.epochs or preset.epochs)
 
     def command(self) -> str:
-        """For the card, which is shared with the model, so it names no folder of this machine."""
+        """Writes the command for the model's card. It names no local folder, since cards are shared."""
         options = {
             "--preset": self.preset,
             "--encoder": self.encoder

@@ -10,9 +10,9 @@ from statistics import fmean
 from typing import Any
 
 from chtrumor_core.errors import InputError
-from chtrumor_core.learning.schedule import Schedule
 from chtrumor_core.metrics.intervals import Estimate
-from chtrumor_core.models.folder import CARD, MANIFEST, ModelFolder
+from chtrumor_core.models.catalog.folder import CARD, MANIFEST, ModelFolder
+from chtrumor_core.models.learning.schedule import Schedule
 from chtrumor_core.paths import home
 from chtrumor_core.progress import Progress, labelled
 from chtrumor_core.recipes.corpus import Corpus

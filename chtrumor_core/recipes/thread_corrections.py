@@ -3,17 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from chtrumor_core.learning.lessons import Lessons, deal_folds
 from chtrumor_core.metrics.classification import macro_f1_statistic
 from chtrumor_core.metrics.intervals import bootstrap
 from chtrumor_core.metrics.significance import paired_test
 from chtrumor_core.metrics.threads import STANCE_F1, VERDICT_F1, reply_guesses, veracity_guesses
-from chtrumor_core.models.folder import ModelFolder
-from chtrumor_core.posts import Stance, Veracity
-from chtrumor_core.predictions import ThreadReading
+from chtrumor_core.models.catalog.folder import ModelFolder
+from chtrumor_core.models.learning.lessons import Lessons, deal_folds
+from chtrumor_core.models.threads.tuning import Tuner
 from chtrumor_core.progress import Progress
 from chtrumor_core.recipes.learned import Learned, Measure
-from chtrumor_core.threads.tuning import Tuner
+from chtrumor_core.records.posts import Stance, Veracity
+from chtrumor_core.records.predictions import ThreadReading
 
 _FOLDS = 3
 

@@ -4,28 +4,31 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from chtrumor_core.cautions import debunking_words
-from chtrumor_core.conversations import find_threads
+from chtrumor_core.datasets.keys import text_key
 from chtrumor_core.errors import InputError
-from chtrumor_core.posts import Post, Stance, Thread
 from chtrumor_core.progress import Progress
 from chtrumor_core.readers import ReadReport
 from chtrumor_core.recipes.corpus import Corpus, distinct, gather
+from chtrumor_core.recipes.stances import FOLDER, relabelled, stances_in, written_threads
+from chtrumor_core.records.conversations import find_threads
+from chtrumor_core.records.posts import Post, Stance, Thread
 
-COVID, PHEME = "covid-rumor", "pheme"
+COVID, PHEME, WRITTEN = "covid-rumor", "pheme", "written"
 _DEV_EVENT = "germanwings-crash"  # as in SemEval-2017
 _ON_PHEMES_EVENTS = ("semeval2017", "rumoureval2019")
+PAIR_SETS = ("srq", "qazvinian2011", "reddit-agreement")  # of single replies; they tune only the encoder
+_DEV_PER_CENT = 8
 
 
 def thread_corpora(
     wanted: Sequence[str], data: Sequence[Path], report: ReadReport, progress: Progress
 ) -> list[Corpus]:
     corpora = gather(wanted, data, report, progress, threads=True)
-    needs_dev = not any(corpus.dev for corpus in corpora if corpus.name not in (COVID, PHEME))
+    needs_dev = not any(corpus.dev for corpus in corpora if corpus.name not in (COVID, PHEME, *PAIR_SETS))
 
     def resplit(corpus: Corpus) -> Corpus:
         if corpus.name == PHEME:  # a random fifth would share its events with the rest, and flatter
-            posts = levelled([*corpus.train, *corpus.dev])
+            posts = [*corpus.train, *corpus.dev]
             dev = [post for post in posts if needs_dev and post.topic == _DEV_EVENT]
             held_out = {post.id for post in dev}
             return replace(corpus, train=[post for post in posts if post.id not in held_out], dev=dev)
@@ -36,8 +39,35 @@ def thread_corpora(
     return list(map(resplit, corpora))
 
 
+def with_own_labels(corpora: Sequence[Corpus]) -> list[Corpus]:
+    """Gives PHEME and the COVID training threads the project's stances, and adds the written threads."""
+    stances = stances_in(sorted((FOLDER / "labels").glob("*.tsv")))
+    credit = "Invented, and model-labelled by the project"
+    posts = written_threads(sorted((FOLDER / "written").glob("*.tsv")))
+    found = []
+    for corpus in (*corpora, Corpus(WRITTEN, "Written threads", credit, posts, [], [])):
+        if corpus.name in (COVID, PHEME):
+            train, credit = (
+                relabelled(corpus.train, stances),
+                f"{corpus.credit}. Stances model-labelled by the project",
+            )
+            corpus = replace(corpus, train=train, credit=credit)
+        found.append(_with_dev(corpus) if corpus.name in (COVID, WRITTEN) and not corpus.dev else corpus)
+    return found
+
+
+def _with_dev(corpus: Corpus) -> Corpus:
+    parts: tuple[list[Post], list[Post]] = [], []
+    for thread in find_threads(corpus.train):
+        parts[int(text_key(thread.source.text)[:6], 16) % 100 < _DEV_PER_CENT].extend(thread.posts)
+    return replace(corpus, train=parts[0], dev=parts[1])
+
+
 def levelled(posts: Iterable[Post]) -> list[Post]:
-    """Some copies of PHEME lack replies' authors and parents in the small events, which gives labels away."""
+    """Drops the replies' authors and parents.
+
+    Some copies of PHEME lack those only in the small events, which would give their labels away.
+    """
     return [
         post
         if post is thread.source
@@ -51,14 +81,15 @@ def pooled(corpora: Sequence[Corpus], split: str) -> list[Thread]:
     """The labelled threads. Where sets repeat a post, the first one's labels hold."""
     posts: dict[str, Post] = {}
     for corpus in reversed(corpora):
-        posts |= {post.id: post for post in distinct(corpus, getattr(corpus, split))}
+        its = distinct(corpus, getattr(corpus, split))
+        posts |= {post.id: post for post in (levelled(its) if corpus.name == PHEME else its)}
     return [thread for thread in find_threads(posts.values()) if thread.is_labelled]
 
 
 def with_source_stance(thread: Thread) -> Thread:
-    """For training. Where a set labels only replies, the model would otherwise say anything of a source."""
+    """Takes an unlabelled source to support its rumour, so that training has examples of sources."""
     source = thread.source
-    if source.stance or not any(reply.stance for reply in thread.replies) or debunking_words(source.text):
+    if source.stance or not any(reply.stance for reply in thread.replies):
         return thread
     return Thread((replace(source, stance=Stance.SUPPORT), *thread.replies))
 

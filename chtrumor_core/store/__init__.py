@@ -2,16 +2,18 @@
 
 from sqlalchemy import Connection
 
-from chtrumor_core.store import (
-    case_tables,  # noqa: F401 (puts its tables on the shared metadata)
-    claim_tables,  # noqa: F401
-    denials,  # noqa: F401
-    fact_check_tables,  # noqa: F401
-    live_tables,  # noqa: F401
-    probes,  # noqa: F401
-    source_tables,  # noqa: F401
-    triage_tables,  # noqa: F401
-)
-from chtrumor_core.store.database import Store
+# Importing a module puts its tables on the shared metadata.
+import chtrumor_core.store.cases.tables
+import chtrumor_core.store.claims.claim_tables
+import chtrumor_core.store.claims.triage_tables
+import chtrumor_core.store.factchecks.tables
+import chtrumor_core.store.live.tables
+import chtrumor_core.store.pictures.pictures
+import chtrumor_core.store.predictions.denials
+import chtrumor_core.store.predictions.probes
+import chtrumor_core.store.queue.tables
+import chtrumor_core.store.stories.tables
+import chtrumor_core.store.tips.tips  # noqa: F401
+from chtrumor_core.store.engine.database import Store
 
 __all__ = ["Connection", "Store"]

@@ -70,8 +70,23 @@ posts = Table(
     Column("context", Boolean, nullable=False),
     Column("unscored", Boolean, nullable=False),  # see backlog.py
     Column("ungrouped", Boolean, nullable=False, server_default=true()),  # see grouping.py
+    Column("namespace", Text, nullable=False, server_default="file:1"),  # see records/identity.py
+    Column("row_key", BigInteger),  # likewise
+    Column("forwarded_from", Text),
+    Column("picture", Text),  # an export can name one that this workspace lacks
+    Column("picture_text", Text),
     Index(None, "unscored", "number"),
     Index(None, "ungrouped", "unscored", "number"),
+    Index(None, "namespace", "row_key"),
+)
+_HAS_ROW_KEY = posts.c.row_key.is_not(None)
+Index("ix_posts_row_key", posts.c.row_key, sqlite_where=_HAS_ROW_KEY, postgresql_where=_HAS_ROW_KEY)
+_HAS_PICTURE = posts.c.picture.is_not(None)
+Index("ix_posts_picture", posts.c.picture, sqlite_where=_HAS_PICTURE, postgresql_where=_HAS_PICTURE)
+
+# The numbers that files' namespaces have taken. A number is never used again.
+file_namespaces = Table(
+    "file_namespaces", metadata, Column("number", Integer, primary_key=True, autoincrement=False)
 )
 
 streams = Table(
@@ -114,13 +129,23 @@ scores = Table(
     Column("post_id", ForeignKey("posts.id", ondelete="CASCADE"), nullable=False),
     Column("score", Float, nullable=False),
     Column("trained_on", Boolean, nullable=False),
-    Column("claim", Float),
-    Column("harm", Float),
     Column("cant_judge", Text),
     Column("phrases", JSON),  # [start, end, contribution] each
+    Column("outputs", JSON(none_as_null=True)),  # by name; see records/outputs.py
+    Column("sentence_start", Integer),
+    Column("sentence_end", Integer),
+    Column("provisional", Boolean, nullable=False, server_default=false()),  # see worker/tasks/scoring.py
     UniqueConstraint("post_id", "model_id"),
     Index(None, "model_id", "score"),
     sqlite_autoincrement=True,
+)
+IS_PROVISIONAL = scores.c.provisional == true()
+Index(
+    "ix_scores_provisional",
+    scores.c.model_id,
+    scores.c.score,
+    sqlite_where=IS_PROVISIONAL,
+    postgresql_where=IS_PROVISIONAL,
 )
 
 readings = Table(

@@ -8,7 +8,7 @@ from typing import Any
 
 from sqlalchemy import Connection, delete, insert, or_, select, update
 
-from chtrumor_core.store.statements import insert_new, upsert
+from chtrumor_core.store.engine.statements import insert_new, upsert
 from chtrumor_core.store.tables import activities, jobs, leases
 
 
@@ -80,7 +80,7 @@ def add_job(connection: Connection, kind: str, title: str, arguments: dict[str, 
 
 
 def next_job(connection: Connection, kinds: Collection[str]) -> Job | None:
-    """The oldest unfinished one. A job that a crash left running is simply run again."""
+    """Returns the oldest unfinished job. A job that a crash left running is run again."""
     unfinished = select(jobs).where(jobs.c.state.in_([JobState.WAITING, JobState.RUNNING]))
     row = connection.execute(unfinished.where(jobs.c.kind.in_(kinds)).order_by(jobs.c.id).limit(1)).first()
     return Job(*row) if row else None

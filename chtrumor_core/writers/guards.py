@@ -5,7 +5,7 @@ import re
 SHEET_ROWS = 1_048_576
 CELL_CHARACTERS = 32_767
 
-# Apostrophes count as part of the start, so that a text's own are told from the one that is added.
+# A text's own leading apostrophes count as a formula's start, so that reading removes only the added one.
 _FORMULA_START = re.compile(r"'*(?:[\t\r\n]|\s*[=+\-@＝＋－＠])")
 _NEGATIVE_NUMBER = re.compile(r"-\d+(\.\d+)?([eE][+-]?\d+)?")
 _SAFE_ID = re.compile(
@@ -17,12 +17,12 @@ _XML_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 
 
 def spreadsheet_text(value: str) -> str:
-    """With an apostrophe in front if a spreadsheet would take it for a formula."""
+    """Adds an apostrophe if a spreadsheet would take the text for a formula."""
     return f"'{value}" if _FORMULA_START.match(value) and not _NEGATIVE_NUMBER.fullmatch(value) else value
 
 
 def spreadsheet_id(value: str) -> str:
-    """With an apostrophe in front if a spreadsheet would round it, or make it a date or a formula."""
+    """Adds an apostrophe if a spreadsheet would round the id, or take it for a date or a formula."""
     return f"'{value}" if value and not _SAFE_ID.fullmatch(value) else value
 
 

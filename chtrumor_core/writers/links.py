@@ -4,7 +4,9 @@ import re
 from collections.abc import Iterator
 from typing import TypeGuard
 
-_LINK = re.compile(r"(https?://[^\s<>\"]*[^\s<>\".,;:!?)\]'”’…])", re.IGNORECASE)
+# A comma or a semicolon ends a link if another link follows it.
+BETWEEN_LINKS = re.compile(r"[,;](?=https?://|www\.)", re.IGNORECASE)
+_LINK = re.compile(r"(https?://(?:(?![,;]https?://)[^\s<>\"])*[^\s<>\".,;:!?)\]'”’…])", re.IGNORECASE)
 
 
 def is_web_address(url: str | None) -> TypeGuard[str]:

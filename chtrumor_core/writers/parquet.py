@@ -7,7 +7,8 @@ from typing import BinaryIO
 import pyarrow as pa
 from pyarrow.parquet import ParquetWriter
 
-from chtrumor_core.posts import Stance, Veracity
+from chtrumor_core.records.outputs import OUTPUTS
+from chtrumor_core.records.posts import Stance, Veracity
 from chtrumor_core.writers.records import POST_COLUMNS
 
 _ROWS_PER_GROUP = 10_000
@@ -18,12 +19,14 @@ _POST = {
     **dict.fromkeys(("reposts", "likes", "followers"), _COUNT),
     "links": pa.list_(_TEXT),
 }
-_PHRASE = {"text": _TEXT, "start": _COUNT, "end": _COUNT, "contribution": _REAL}
+_SENTENCE = {"text": _TEXT, "start": _COUNT, "end": _COUNT}
+_PHRASE = {**_SENTENCE, "contribution": _REAL}
 _POST_READING = {
     "id": _TEXT,
     "parent_id": _TEXT,
     "stance": pa.struct({name.value: _REAL for name in Stance}),
     "attention": _REAL,
+    "cant_judge": _TEXT,
 }
 
 SCORES = pa.schema(
@@ -31,9 +34,9 @@ SCORES = pa.schema(
         **_POST,
         "score": _REAL,
         "trained_on": _FLAG,
-        "claim": _REAL,
-        "harm": _REAL,
+        **{output.name: _REAL for output in OUTPUTS},
         "cant_judge": _TEXT,
+        "sentence": pa.struct(_SENTENCE),
         "phrases": pa.list_(pa.struct(_PHRASE)),
         "model_id": _TEXT,
         "text_hash": _TEXT,

@@ -3,8 +3,9 @@
 import hashlib
 from dataclasses import asdict
 
-from chtrumor_core.posts import Thread
-from chtrumor_core.predictions import ScoredPost, ThreadReading
+from chtrumor_core.records.outputs import OUTPUTS
+from chtrumor_core.records.posts import Thread
+from chtrumor_core.records.predictions import ScoredPost, ThreadReading
 from chtrumor_core.writers.records import post_to_record
 
 
@@ -14,7 +15,12 @@ def text_hash(text: str) -> str:
 
 
 def score_details(scored: ScoredPost) -> dict[str, object]:
-    return {name: getattr(scored, name) for name in ("trained_on", "claim", "harm", "cant_judge")}
+    return {
+        "trained_on": scored.trained_on,
+        **{output.name: scored.outputs.get(output.name) for output in OUTPUTS},
+        "cant_judge": scored.cant_judge,
+        "sentence": scored.sentence and asdict(scored.sentence),
+    }
 
 
 def phrase_records(scored: ScoredPost) -> list[dict[str, object]]:

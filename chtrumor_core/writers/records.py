@@ -5,9 +5,12 @@ from collections.abc import Iterable, Mapping
 from dataclasses import fields
 from typing import BinaryIO
 
-from chtrumor_core.posts import Post
+from chtrumor_core.records.posts import Post
 
-POST_COLUMNS = tuple(field.name for field in fields(Post))
+# A file's namespace means nothing outside its workspace, so only a platform's is written.
+POST_COLUMNS = tuple(
+    field.name.replace("namespace", "platform") for field in fields(Post) if field.name != "votes"
+)
 # JSON allows these inside strings, but many programs end a line at them.
 _LINE_ENDS = ("\x85", "\u2028", "\u2029")
 

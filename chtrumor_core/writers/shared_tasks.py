@@ -10,24 +10,26 @@ import re
 from collections.abc import Iterable
 from typing import BinaryIO
 
-from chtrumor_core.posts import Post
+from chtrumor_core.records.posts import Post
 from chtrumor_core.writers.guards import spreadsheet_text
 
 CHECKTHAT_COLUMNS = ("topic", "tweet_id", "tweet_url", "tweet_text", "class_label")
-DEFAULT_TOPIC = "covid-19"
 # The task's tools split at tabs and lines, whatever the quotes say.
 _BREAKS = re.compile(r"[\t-\r\x1c-\x1e\x85\u2028\u2029]+")
 
 
-def write_checkthat(posts: Iterable[Post], out: BinaryIO) -> int:
-    """The 2022 task 1A layout, since 2020's also needs a `claim` label."""
+def write_checkthat(posts: Iterable[Post], out: BinaryIO, default_topic: str) -> int:
+    """The 2022 task 1A layout, since 2020's also needs a `claim` label.
+
+    The layout can't mark a post as invented or blanked, so those are left out.
+    """
     writer = csv.writer(codecs.getwriter("utf-8")(out), delimiter="\t", lineterminator="\n")
     writer.writerow(CHECKTHAT_COLUMNS)
     written = 0
     for post in posts:
-        if post.check_worthy is not None and post.text.strip():
+        if post.check_worthy is not None and post.text.strip() and not (post.invented or post.deleted):
             cells = (
-                post.topic or DEFAULT_TOPIC,
+                post.topic or default_topic,
                 post.id,
                 post.url or "",
                 post.text,

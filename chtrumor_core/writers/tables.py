@@ -34,7 +34,7 @@ def _is_id(column: str) -> bool:
 
 def _write_csv(rows: Rows, columns: Sequence[str], out: BinaryIO) -> None:
     guards = [(column, spreadsheet_id if _is_id(column) else spreadsheet_text) for column in columns]
-    # Excel needs the mark to see UTF-8.
+    # Excel recognises UTF-8 only by its byte order mark.
     writer = csv.writer(codecs.getwriter("utf-8-sig")(out))
     writer.writerow(map(spreadsheet_text, columns))
     writer.writerows([guard(row.get(column, "")) for column, guard in guards] for row in rows)
@@ -57,7 +57,7 @@ def _write_xlsx(rows: Rows, columns: Sequence[str], out: BinaryIO) -> None:
             return None
         if _NUMERIC_COLUMNS.fullmatch(column) and _NUMBER.fullmatch(value):
             return float(value) if "." in value else int(value)
-        # A cell typed as text needs no apostrophe, except to keep one of its own from being read as a guard.
+        # A text cell needs no apostrophe. One is added only so that reading doesn't strip the text's own.
         if value.startswith("'"):
             value = spreadsheet_id(value) if _is_id(column) else spreadsheet_text(value)
         value = to_xml_text(value)

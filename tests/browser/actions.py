@@ -32,3 +32,10 @@ def settle(page):
     """Waits until the page has stopped moving, as a person would before aiming at something."""
     page.locator("[data-test-script-state=notRunning]").wait_for()
     page.wait_for_function("document.getAnimations().every((one) => one.playState !== 'running')")
+
+
+def open_page(page, title):
+    """One of those under the top bar's menus."""
+    menu = "Labelling" if title in ("Annotate", "Review") else "Research"
+    page.get_by_test_id("stTopNavSection").filter(has_text=menu, visible=True).click()
+    page.get_by_test_id("stTopNavDropdownLink").filter(has=page.get_by_text(title, exact=True)).click()

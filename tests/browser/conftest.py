@@ -6,17 +6,11 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.dashboard import Dashboard
 from tests.tiny_models import save_tiny_encoder, train_tiny_models
+from tests.workspaces import use_postgres
 
 # The worker has to start torch, and perhaps fetch an encoder, before anything is ranked.
 PATIENCE_MS = int(os.environ.get("BROWSER_PATIENCE_MS", "120000"))
 expect.set_options(timeout=PATIENCE_MS)
-
-
-def pytest_collection_modifyitems(items):
-    """A click can miss while Streamlit redraws, so a browser test gets a second, reported try."""
-    for item in items:
-        if "page" in item.fixturenames:
-            item.add_marker(pytest.mark.flaky(reruns=1))
 
 
 @pytest.fixture(scope="module")
@@ -29,19 +23,29 @@ def browser():
         yield playwright.chromium.launch(executable_path=path)
 
 
+@pytest.fixture(autouse=True)
+def database(request, home):
+    """SQLite, unless the test is marked `on_both_engines`."""
+    if getattr(request, "param", None) == "postgres":
+        use_postgres(request)
+
+
 @pytest.fixture
 def page(browser, tmp_path):
     """Fails the test if the page asks any other host for anything, or shows an exception."""
-    context = browser.new_context(viewport={"width": 1366, "height": 768})
+    context = browser.new_context(viewport={"width": 1366, "height": 768}, ignore_https_errors=True)
     context.set_default_timeout(PATIENCE_MS)
     outside = []
     context.route(
-        lambda url: not url.startswith(("http://127.0.0.1:", "blob:", "data:")),
+        lambda url: not url.startswith(("http://127.0.0.1:", "https://127.0.0.1:", "blob:", "data:")),
         lambda route: (outside.append(route.request.url), route.abort()),
     )
     page = context.new_page()
     page.on("pageerror", lambda error: print("page error:", error.stack))
-    page.on("console", lambda message: message.type == "error" and print("console:", message.text))
+    page.on(
+        "console",
+        lambda message: message.type == "error" and print("console:", message.text, message.location["url"]),
+    )
     yield page
     page.screenshot(path=tmp_path / "last.png")  # for whoever looks into a failure
     exceptions = page.get_by_test_id("stException").count()

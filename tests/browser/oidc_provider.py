@@ -4,6 +4,8 @@ import base64
 import hashlib
 import json
 import secrets
+import ssl
+import sys
 import threading
 import time
 from html import escape
@@ -17,9 +19,11 @@ CLIENT_ID, CLIENT_SECRET = "chtrumor", "not-a-real-secret"
 
 
 class Provider(ThreadingHTTPServer):
-    def __init__(self):
+    def __init__(self, tls=None):
         super().__init__(("127.0.0.1", 0), _Handler)
-        self.url = f"http://127.0.0.1:{self.server_port}"
+        if tls:
+            self.socket = tls.wrap_socket(self.socket, server_side=True, do_handshake_on_connect=False)
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.server_port}"
         self.key = RSAKey.generate_key(2048, {"kid": "1"})
         self.codes = {}
         threading.Thread(target=self.serve_forever, daemon=True).start()
@@ -28,9 +32,13 @@ class Provider(ThreadingHTTPServer):
         self.shutdown()
         self.server_close()
 
-    def settings(self):
+    def handle_error(self, *arguments):
+        if not isinstance(sys.exception(), ssl.SSLError):  # Chromium first rejects our certificate
+            super().handle_error(*arguments)
+
+    def settings(self, dashboard="http://127.0.0.1:{port}"):
         return f"""[auth]
-            redirect_uri = "http://127.0.0.1:{{port}}/oauth2callback"
+            redirect_uri = "{dashboard}/oauth2callback"
             cookie_secret = "{secrets.token_hex(32)}"
             client_id = "{CLIENT_ID}"
             client_secret = "{CLIENT_SECRET}"

@@ -8,14 +8,15 @@ import time
 import pytest
 from playwright.sync_api import expect
 
-from chtrumor_core.desk.annotating import annotate
-from chtrumor_core.desk.suggestions import ModelIds
-from chtrumor_core.posts import Question, Stance
+from chtrumor_core.desk.annotation.annotating import annotate
+from chtrumor_core.desk.annotation.suggestions import ModelIds
+from chtrumor_core.desk.posts.streams import delete_stream
+from chtrumor_core.records.posts import Question, Stance
 from chtrumor_core.store import Store
 from chtrumor_core.ui.annotate.deck import CARDS_PER_DEAL
 from tests import workspaces
-from tests.browser.actions import card, choose
-from tests.workspaces import add, post, read_thread, rows, score, thread_of, tweet_id
+from tests.browser.actions import card, choose, open_page
+from tests.workspaces import add, on_both_engines, post, read_thread, rows, score, thread_of, tweet_id
 
 MARKUP = "**bold** $1 and $2 <img src=https://example.org/a.png> ![a](https://example.org/b.png)"
 ANSWERS = {"1": "yes", "2": "no", "t": "cant_tell", "o": "off_topic"}
@@ -82,6 +83,7 @@ def test_keys_50_ms_apart_land_on_the_post_on_screen_even_through_a_crash(page, 
     assert rows(store, sql) == [("random", True, None)]
 
 
+@on_both_engines
 def test_a_thread_goes_from_annotator_to_editor(page, serve, monkeypatch):
     store = Store.open()
     add(store, "tips", [post(0, text=f"The claim {MARKUP}"), post(1, 0), post(2, 1, stance=Stance.DENY)])
@@ -112,7 +114,7 @@ def test_a_thread_goes_from_annotator_to_editor(page, serve, monkeypatch):
     expect(asked).to_have_text("Post 1")
     page.locator(".answers").get_by_role("button", name="Comment").click()
     # The link waits for the answer.
-    page.get_by_role("link", name="Review").click()
+    open_page(page, "Review")
     expect(page.get_by_text("Pair by pair")).to_be_visible()
     sql = "SELECT value, suggestion IS NULL, blind FROM annotations WHERE annotator = 'ann' ORDER BY number"
     assert rows(store, sql) == [
@@ -125,9 +127,11 @@ def test_a_thread_goes_from_annotator_to_editor(page, serve, monkeypatch):
     choose(page, "Disputes")
     dispute = card(page, "Flagged by ann", "dispute")
     expect(dispute).to_contain_text("ann: 1 <i>sarcasm</i>: unsure")
+    expect(page.get_by_text("0 ruled")).to_be_visible()
     dispute.get_by_label("Reason").fill("It is no question")
     dispute.get_by_role("button", name="Deny").click()
     expect(card(page, "Ruled: deny", "dispute").locator(".comments")).to_contain_text("It is no question")
+    expect(page.get_by_text(re.compile("0 flagged .* 1 ruled"))).to_be_visible()
 
     page.goto(f"{url}/review?view=history&post={tweet_id(2)}")
     steps = [
@@ -141,3 +145,39 @@ def test_a_thread_goes_from_annotator_to_editor(page, serve, monkeypatch):
     expect(page.locator(".scrolls td:nth-child(4)")).to_have_text([*steps, "Commented"])
     page.goto(f"{url}/thread?post={tweet_id(2)}")
     expect(page.get_by_text("Ruled: deny")).to_be_visible()
+
+
+def test_the_deck_outlasts_failures_undoes_a_flag_and_leaves_a_deleted_stream(page, serve):
+    store = Store.open()
+    add(store, "other", [post(1000, text="Another stream")])
+    stream = add(store, "tips", [post(number) for number in range(2 * CARDS_PER_DEAL + 5)])
+    dashboard = serve()
+    page.goto(f"{dashboard.url}/annotate?stream=tips&queue=random&blind=1")
+    count = page.locator(".deck .count")
+    expect(count).to_contain_text("0 answered")
+    page.keyboard.type("1fu")
+    expect(page.get_by_role("status").filter(has_text="Saved. Flag lifted")).to_be_visible()
+    assert rows(store, "SELECT value FROM annotations") == [("yes",)]
+    assert rows(store, "SELECT kind FROM remarks ORDER BY number") == [("flag",), ("unflag",)]
+
+    with page.expect_console_message(lambda message: "not responding" in message.text):
+        dashboard.stop()  # Streamlit opens its dialog when it logs that
+    page.keyboard.type("22")
+    expect(count).to_contain_text("3 answered")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+    dashboard.start()
+    all_saved(page)
+
+    def rename_table(old, new):
+        with store.writing() as connection:
+            connection.exec_driver_sql(f"ALTER TABLE {old} RENAME TO {new}")
+
+    rename_table("remarks", "away")  # dealing reads it, and answering does not
+    page.keyboard.type("1" * CARDS_PER_DEAL)
+    expect(page.get_by_text("Can't load more posts yet")).to_be_visible()
+    all_saved(page)
+    assert rows(store, "SELECT count(*) FROM annotations") == [(3 + CARDS_PER_DEAL,)]
+    rename_table("away", "remarks")
+
+    delete_stream(store, stream)
+    expect(page.locator(".deck .asked")).to_contain_text("Another stream")

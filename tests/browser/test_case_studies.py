@@ -10,7 +10,7 @@ from chtrumor_core.writers.case_study import write_html
 from tests.browser.actions import card, open_menu, settle
 from tests.browser.test_pages import MARKUP
 from tests.cases.saved import POSTS, case_of
-from tests.workspaces import add, post, rows, tweet_id
+from tests.workspaces import add, on_both_engines, post, rows, tweet_id
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
@@ -39,6 +39,7 @@ def test_the_file_works_offline_shows_text_as_typed_and_prints_on_a_page(browser
 
 
 @pytest.mark.usefixtures("tiny_models")
+@on_both_engines
 def test_a_thread_is_counted_saved_presented_refreshed_exported_and_deleted(page, serve):
     store = Store.open()
     add(store, "tips", POSTS)
@@ -71,7 +72,8 @@ def test_a_thread_is_counted_saved_presented_refreshed_exported_and_deleted(page
     assert "What *@user2* saw" in download.value.path().read_text()
 
     page.get_by_role("link", name="Case studies").click()
-    card(page, "heron42").get_by_role("button", name="Delete").click()
+    expect(card(page, "heron42")).to_have_count(2)
+    card(page, "(as of ").get_by_role("button", name="Delete").click()
     page.get_by_role("button", name="Delete the case study").click()
-    expect(page.get_by_text("None is saved yet")).to_be_visible()
+    expect(card(page, "heron42")).to_have_count(1)
     store.close()

@@ -32,7 +32,7 @@ def test_upload_rank_read_correct_and_find_it_after_a_restart(page, serve, tmp_p
     upload(page, tmp_path / "morning.csv")
 
     expect(page.locator(".headline")).to_contain_text("31 labelled")
-    expect(page.get_by_text("claims, page 1 of 2")).to_be_visible()
+    expect(page.get_by_text("stories, page 1 of 2")).to_be_visible()
     assert float(page.locator(".headline").inner_text().split()[1]) > 0.6
     expect(page.get_by_text("FacebookAI/roberta-base + CNN")).to_be_visible()
     scores = [float(score) for score in page.locator(".score b").all_inner_texts()]
@@ -41,6 +41,7 @@ def test_upload_rank_read_correct_and_find_it_after_a_restart(page, serve, tmp_p
 
     open_menu(page, "Sort and filter")
     choose(page, "Has replies")
+    page.get_by_test_id("stPopoverBody").get_by_text("Label posts").click()
     page.keyboard.press("Escape")
     expect(page.locator("article.card")).to_have_count(1)
     choose(card(page, source["text"]), "Worth checking")

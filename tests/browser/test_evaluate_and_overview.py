@@ -3,15 +3,14 @@ from datetime import UTC, datetime, timedelta
 
 from playwright.sync_api import expect
 
-from chtrumor_core.desk.annotating import annotate
-from chtrumor_core.desk.claims import claim_of
-from chtrumor_core.desk.triage import change
-from chtrumor_core.jobs.predicting import Predictor
-from chtrumor_core.labels import PickedBy
-from chtrumor_core.posts import Question
+from chtrumor_core.desk.annotation.annotating import annotate
+from chtrumor_core.desk.claims.claims import claim_of
+from chtrumor_core.desk.claims.triage import change
+from chtrumor_core.records.labels import PickedBy
+from chtrumor_core.records.posts import Question
 from tests.evaluate.rivals import CONTRARY, CONTRARY_SEED, rival_folders, rivals
 from tests.tiny_models import ranker_posts, thread_posts
-from tests.workspaces import add, only_sqlite, post, store
+from tests.workspaces import Predictor, add, only_sqlite, post, store
 
 __all__ = ["rival_folders", "rivals", "store"]
 
@@ -64,7 +63,7 @@ def test_a_researcher_compares_rankers_and_an_editor_hands_off_what_is_rising(pa
 
     page.goto(f"{url}/evaluate?stream=threads")
     expect(page.get_by_text("6 labelled threads")).to_be_visible()
-    expect(page.locator(".st-key-association .heatmap-label")).to_have_count(3 * 3)
+    expect(page.locator(".st-key-association td")).to_have_count(3 * 3)
 
     page.goto(f"{url}/overview?stream=news")
     expect(page.get_by_role("link", name="1 to check")).to_be_visible()

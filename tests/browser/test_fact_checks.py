@@ -2,8 +2,8 @@
 
 from playwright.sync_api import expect
 
-from chtrumor_core.desk import fact_checks
-from chtrumor_core.desk.claims import claim_of
+from chtrumor_core.desk.claims.claims import claim_of
+from chtrumor_core.desk.factchecks import fact_checks
 from chtrumor_core.factchecks import google
 from chtrumor_core.store import Store
 from tests.browser.actions import card, choose

@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
-from chtrumor_core.models.folder import ModelKind
-from chtrumor_core.models.library import name_in_use
+from chtrumor_core.models.catalog.folder import ModelKind
+from chtrumor_core.models.catalog.library import name_in_use
 from tests.learning.desks import drifted_posts
 from tests.workspaces import add, only_sqlite, store
 

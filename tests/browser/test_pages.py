@@ -7,10 +7,10 @@ import socket
 import pytest
 from playwright.sync_api import expect
 
-from chtrumor_core.desk.importing import import_files, import_sample
+from chtrumor_core.desk.posts.importing import import_files, import_sample
 from chtrumor_core.store import Store
-from tests.browser.actions import card, choose, posts_file_field, settle, upload
-from tests.workspaces import add, post
+from tests.browser.actions import card, choose, open_page, posts_file_field, settle, upload
+from tests.workspaces import add, on_both_engines, post
 
 MARKUP = [
     "Masks are $3 each, or $20 for ten: 50% off %{x}",
@@ -39,20 +39,20 @@ def test_each_page_opens_first_in_an_empty_workspace_and_offers_a_next_step(page
     expect(page.locator("article.card .chip:visible", has_text="invented")).to_have_count(20)
     expect(page.locator("article.card").nth(4)).to_be_in_viewport(ratio=1)
 
-    expect(page.locator(".headline")).to_contain_text("151 labelled")
-    page.get_by_role("link", name="Evaluate").click()
+    expect(page.locator(".headline")).to_contain_text("183 labelled")
+    open_page(page, "Evaluate")
     expect(page.get_by_text("holds invented posts")).to_be_visible()
     expect(page.get_by_text("P@50")).to_be_visible()
     page.locator(".st-key-evaluate-show").get_by_text("Threads").click()
     expect(page.get_by_text("12 labelled threads")).to_be_visible()
-    expect(page.locator(".js-plotly-plot .heatmap-label")).to_have_count(4 * 4 + 3 * 3 + 3 * 3)
+    expect(page.locator("table.shaded td")).to_have_count(4 * 4 + 3 * 3 + 3 * 3)
 
 
 def test_the_place_in_the_queue_survives_a_visit_to_a_thread(page, serve):
     import_sample(Store.open())
     page.goto(serve().url)
-    expect(page.locator(".headline")).to_contain_text("151 labelled")
-    expect(page.get_by_text("claims, page 1 of 8")).to_be_visible()
+    expect(page.locator(".headline")).to_contain_text("183 labelled")
+    expect(page.get_by_text("stories, page 1 of")).to_be_visible()
     page.get_by_test_id("stPagination").get_by_text("2", exact=True).click()
     expect(page.locator(".rank").first).to_have_text("21")
     expect(page.locator(".rank").first).to_be_in_viewport()
@@ -71,6 +71,7 @@ def test_the_place_in_the_queue_survives_a_visit_to_a_thread(page, serve):
     page.keyboard.press("Enter")
     expect(page.locator("article.card")).to_have_count(1)
     expect(page).to_have_url(re.compile("q=SOURDOUGH"))
+    page.goto(f"{page.url}&label=1")
     choose(page, "Not worth it")
     expect(page.get_by_text("You: not check-worthy")).to_be_visible()
     choose(page, "Not worth it")
@@ -111,8 +112,9 @@ def test_text_is_shown_as_typed_and_fetches_nothing(page, serve, tmp_path):
     expect(page.locator(".post-text")).to_have_text([MARKUP[0]])
     page.get_by_role("link", name="Open thread").click()
     expect(page.locator(".weighed .words")).to_have_count(len(MARKUP))
-    expect(page.locator(".post-text")).to_have_count(len(MARKUP))
-    assert page.locator(".post-text").all_text_contents() == MARKUP
+    expect(page.locator(".post-text:not(.digest *)")).to_have_count(len(MARKUP))
+    assert page.locator(".post-text:not(.digest *)").all_text_contents() == MARKUP
+    assert set(page.locator(".digest .post-text").all_text_contents()) <= set(MARKUP)
     assert set(page.locator(".weighed .words").all_text_contents()) == {f"Source: {MARKUP[0]}", *MARKUP[1:]}
     assert all(
         link.get_attribute("href").startswith("https://") for link in page.locator(".post-text a").all()
@@ -176,13 +178,14 @@ def test_an_unreachable_hub_is_explained_and_the_posts_are_kept(page, serve, tmp
     expect(page.locator(".message.error")).to_contain_text("hub can't be reached")
     expect(page.get_by_role("button", name="Try again")).to_be_visible()
 
-    page.get_by_role("link", name="Models").click()
+    open_page(page, "Models")
     page.locator(".st-key-use-ranker-tiny button").click()
     expect(page.locator(".st-key-use-ranker-default")).to_have_count(1)
     page.get_by_role("link", name="Queue").click()
     expect(card(page, "The clinic closed on Monday")).to_be_visible()
 
 
+@on_both_engines
 def test_pasted_posts_become_a_stream_that_can_be_renamed_and_deleted(page, serve):
     url = serve().url
     page.goto(f"{url}/sources")
@@ -190,7 +193,11 @@ def test_pasted_posts_become_a_stream_that_can_be_renamed_and_deleted(page, serv
         "The clinic closed on Monday\nAll the beds are taken"
     )
     page.get_by_role("button", name="Import and rank").click()
-    choose(card(page, "All the beds are taken"), "Worth checking")
+    beds = card(page, "All the beds are taken")
+    expect(beds.get_by_role("button")).to_have_text(["Shortlist", "Dismiss"])
+    page.get_by_role("link", name="Label posts").click()
+    choose(beds, "Worth checking")
+    expect(beds.get_by_role("button", name="Shortlist")).to_have_count(0)
     expect(page.get_by_text("You: check-worthy")).to_be_visible()
 
     page.goto(f"{url}/sources?tab=streams")
@@ -202,3 +209,20 @@ def test_pasted_posts_become_a_stream_that_can_be_renamed_and_deleted(page, serv
     expect(page.get_by_role("dialog")).to_contain_text(re.compile("“Tips” goes.*1 annotation", re.DOTALL))
     page.get_by_role("button", name="Delete the stream").click()
     expect(page.get_by_text("There are no streams yet")).to_be_visible()
+
+
+def test_back_puts_the_cursor_on_the_card_that_was_open(page, serve):
+    store = Store.open()
+    add(store, "tips", [post(number) for number in range(45)])
+    page.goto(f"{serve().url}/?show=posts")
+    expect(page.get_by_text("45 posts, page 1 of 3")).to_be_visible()
+    page.locator("[class*=st-key-card-]").last.get_by_role("link", name="no replies").click()
+    for _ in range(2):
+        shown = page.locator(".source .post-text").inner_text()
+        page.get_by_role("link", name="Next").click()
+        expect(page.locator(".source .post-text")).not_to_have_text(shown)
+        settle(page)
+    shown = page.locator(".source .post-text").inner_text()
+    page.get_by_role("link", name="Back to the queue").click()
+    expect(page.locator("[data-current] .post-text")).to_have_text(shown)
+    expect(page.locator("[data-current] .rank")).to_have_text("22")

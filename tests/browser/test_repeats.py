@@ -3,9 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
-from chtrumor_core.desk import claims, triage
+from chtrumor_core.desk.claims import claims, triage
+from chtrumor_core.records.triage import Status
 from chtrumor_core.store import Store
-from chtrumor_core.triage import Status
 from tests.browser.actions import settle
 from tests.embedders import group_all
 from tests.workspaces import add, post, tweet_id
@@ -46,8 +46,24 @@ def test_split_merge_and_bulk_actions(page, serve):
     click("Merge back")
     expect(panel.get_by_text("3 posts make this claim")).to_be_visible()
 
-    row("related", "different numbers").get_by_role("button", name="Merge").click()
-    expect(panel.get_by_text("4 posts make this claim")).to_be_visible()
+    other = claims.claim_of(store, tweet_id(3))
+    triage.change(store, [claim], "Ann", status=Status.DONE, verdict="true")
+    triage.change(store, [other], "Bo", status=Status.DONE, verdict="false")
+    verdict = page.get_by_role("group", name="Our verdict").locator("[aria-pressed=true]")
+
+    def merge_and_keep_theirs():
+        row("related", "different numbers").get_by_role("button", name="Merge").click()
+        expect(page.get_by_role("dialog")).to_contain_text("False, by Bo")
+        assert claims.resolve(store, other) == other
+        page.locator(f".st-key-keep-{other} button").click()
+        expect(panel.get_by_text("4 posts make this claim")).to_be_visible()
+        expect(verdict).to_have_text("False")
+
+    merge_and_keep_theirs()
+    panel.locator(f".st-key-unmerge-{other} button").click()
+    expect(panel.get_by_text("3 posts make this claim")).to_be_visible()
+    expect(verdict).to_have_text("True")
+    merge_and_keep_theirs()
 
     panel.locator("summary").get_by_text("More like this").click()
     click("Select all 2")
@@ -60,7 +76,6 @@ def test_split_merge_and_bulk_actions(page, serve):
 
     row("alike", "a nurse").locator("label").click()
     click("Merge into this claim")
-    page.get_by_role("button", name="Merge 1 claim").click()
     expect(panel.get_by_text("5 posts make this claim")).to_be_visible()
     assert claims.resolve(store, nurse) == claim
     store.close()

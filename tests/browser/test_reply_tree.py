@@ -3,9 +3,10 @@
 import pytest
 from playwright.sync_api import expect
 
-from chtrumor_core.desk.suggestions import ModelIds
-from chtrumor_core.predictions import Abstention
-from chtrumor_core.store import Store, predictions
+from chtrumor_core.desk.annotation.suggestions import ModelIds
+from chtrumor_core.records.predictions import Abstention
+from chtrumor_core.store import Store
+from chtrumor_core.store.predictions import predictions
 from tests.browser.actions import choose, reply
 from tests.thread_page.readings import reading_of
 from tests.workspaces import add, post, rows, thread_of, tweet_id

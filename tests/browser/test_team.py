@@ -3,12 +3,14 @@
 import pytest
 from playwright.sync_api import expect
 
-from chtrumor_core.desk.annotating import annotate
+from chtrumor_core.desk.annotation.annotating import annotate
 from chtrumor_core.desk.team import team_file
-from chtrumor_core.posts import Question
+from chtrumor_core.records.posts import Question
 from chtrumor_core.store import Store
-from tests.browser.actions import card, choose, open_menu
+from tests.browser.actions import card, choose, open_menu, upload
+from tests.browser.https_proxy import HttpsProxy
 from tests.browser.oidc_provider import Provider
+from tests.certificates import self_signed
 from tests.workspaces import add, post, rows, tweet_id, wait_for
 
 ANN, ED = "ann@example.org", "ed@example.org"
@@ -101,6 +103,65 @@ def test_only_the_team_gets_in_and_each_works_under_their_own_name(page, serve, 
     team_file().write_text("annotators = [")
     page.reload()
     expect(page.get_by_role("alert")).to_contain_text("Nobody is let in")
+
+
+def test_the_login_works_behind_an_https_proxy(page, serve, store, tmp_path, monkeypatch):
+    certificate = tmp_path / "loopback.pem"
+    tls = self_signed("127.0.0.1", certificate)
+    (tmp_path / "new.csv").write_text("text\nAll the beds are taken\n")
+    with Provider(tls) as provider, HttpsProxy(tls) as proxy:
+        (tmp_path / ".streamlit").mkdir()
+        (tmp_path / ".streamlit" / "secrets.toml").write_text(provider.settings(proxy.url))
+        monkeypatch.chdir(tmp_path)
+        proxy.target_port = serve("--login", no_proxy="127.0.0.1", SSL_CERT_FILE=str(certificate)).port
+        for proxy.keeps_host in (True, False):
+            page.goto(f"{proxy.url}/sources?tab=streams")
+            sign_in(page, ED)
+            open_menu(page, "Export the whole workspace")
+            with page.expect_download() as download:
+                page.locator(".st-key-export-all-posts-csv button").click()
+            assert "Post 1" in download.value.path().read_text(encoding="utf-8-sig")
+            page.goto(f"{proxy.url}/sources")
+            upload(page, tmp_path / "new.csv")
+            expect(card(page, "All the beds are taken")).to_be_visible()
+            assert all(one["secure"] for one in page.context.cookies() if "streamlit_user" in one["name"])
+            open_menu(page, "Editor")
+            page.get_by_role("button", name="Sign out").click()
+            expect(page.get_by_role("button", name="Sign in")).to_be_visible()
+            assert page.request.get(download.value.url).status == 403
+
+
+def test_a_name_is_asked_for_when_it_is_first_needed(page, serve, store):
+    url = serve(CHTRUMOR_NAME="").url
+    prompt = page.get_by_role("dialog", name="Your name")
+
+    def answer(name):
+        prompt.get_by_label("What is your name?").fill(name)
+        page.keyboard.press("Enter")
+        expect(prompt).to_have_count(0)
+
+    page.goto(url)
+    expect(page.locator("[data-current]")).to_be_visible()
+    expect(prompt).to_have_count(0)
+    page.keyboard.press("s")
+    answer("Ada Dee")
+    wait_for(lambda: rows(store, 'SELECT DISTINCT "by" FROM triage_events') == [("Ada Dee",)])
+    page.goto(f"{url}/annotate?queue=random")
+    expect(page.get_by_text("Saving as Ada Dee")).to_be_visible()
+
+    page.context.clear_cookies()
+    page.reload()
+    answer("Bo")
+    expect(page.get_by_text("Saving as Bo")).to_be_visible()
+
+    annotate(store, tweet_id(1), Question.CHECK_WORTHY, "no", "Sam")
+    annotate(store, tweet_id(1), Question.CHECK_WORTHY, "yes", "Tam")
+    page.context.clear_cookies()
+    page.goto(f"{url}/review?view=disputes")
+    choose(card(page, "Post 1", "dispute"), "Worth checking")
+    answer("Cy")
+    rulings = "SELECT annotator, value FROM annotations WHERE origin = 'ruling'"
+    wait_for(lambda: rows(store, rulings) == [("Cy", "yes")])
 
 
 def test_a_proxy_names_the_user(page, serve, store):

@@ -8,16 +8,17 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from chtrumor_core.desk import triage
-from chtrumor_core.desk.archives import import_fact_checks
-from chtrumor_core.desk.claims import claims_of
-from chtrumor_core.models.folder import ModelKind
-from chtrumor_core.models.library import find_model
-from chtrumor_core.predictions import ScoredPost
-from chtrumor_core.store import Store, predictions
+from chtrumor_core.desk.claims import triage
+from chtrumor_core.desk.claims.claims import claims_of
+from chtrumor_core.desk.factchecks.archives import import_fact_checks
+from chtrumor_core.models.catalog.folder import ModelKind
+from chtrumor_core.models.catalog.library import find_model
+from chtrumor_core.records.predictions import ScoredPost
+from chtrumor_core.store import Store
+from chtrumor_core.store.predictions import predictions
 from tests.browser.actions import card, choose, open_menu, upload
 from tests.embedders import group_all
-from tests.workspaces import add, post
+from tests.workspaces import add, on_both_engines, post
 
 pytestmark = pytest.mark.usefixtures("tiny_models")
 
@@ -45,6 +46,7 @@ def downloaded(page, button):
     return download.value.path().read_text(encoding="utf-8")
 
 
+@on_both_engines
 def test_a_mornings_work(page, serve, tmp_path):
     with (tmp_path / "morning.csv").open("w", newline="") as out:
         csv.writer(out).writerows([("author", "created_at", "retweet_count", "text"), *POSTS])
@@ -54,9 +56,9 @@ def test_a_mornings_work(page, serve, tmp_path):
     page.goto(serve().url)
     upload(page, tmp_path / "morning.csv")
 
-    expect(page.get_by_text("3 claims, page 1 of 1")).to_be_visible()
+    expect(page.get_by_text("3 stories, page 1 of 1")).to_be_visible()
     garlic, clinic, chat = (card(page, text) for text in (GARLIC, CLINIC, "Lovely morning"))
-    expect(garlic.locator(".repeats summary")).to_have_text("3 postsreach 43")
+    expect(garlic.locator(".repeats summary")).to_have_text(re.compile("3 posts3 accountsfirst.*reach 43"))
     garlic.get_by_text("3 posts").click()
     expect(garlic.locator(".post-text:visible")).to_have_count(3)
 
@@ -66,8 +68,8 @@ def test_a_mornings_work(page, serve, tmp_path):
     page.get_by_role("button", name="Update the list").click()
     expect(page.locator("article.card")).to_have_count(2)
 
-    expect(page.get_by_text("Already checked?")).to_have_count(1)
-    garlic.get_by_role("link", name="Claim").click()
+    expect(page.get_by_text("Known falsehood? False, by Bugle Fact Desk")).to_have_count(1)
+    garlic.get_by_role("link", name="Story").click()
     earlier = page.locator(".st-key-already-checked")
     expect(earlier).to_contain_text(re.compile("Rated: False.*Bugle Fact Desk.*Likely match", re.DOTALL))
     earlier.get_by_role("button", name="Same claim").click()
@@ -126,7 +128,10 @@ def test_a_mornings_work(page, serve, tmp_path):
     expect(page.locator("article.card .byline b")).to_have_text(["@cat", "@dan", "@bob", "@ann"])
 
     open_menu(page, "Hand off")
+    page.get_by_label("Your newsroom's name").fill("The Bugle")
+    page.get_by_role("button", name="Save name").click()
     [review] = json.loads(downloaded(page, "ClaimReview"))
+    assert review["author"]["name"] == "The Bugle"
     assert review["claimReviewed"] == "Halvermoor's hospitals close on Monday."
     assert review["reviewRating"]["alternateName"] == "False"
     assert page.get_by_text("You: ").count() == 0  # dismissing is no label
@@ -161,7 +166,7 @@ def test_100_keys_50_ms_apart_each_reach_their_claim_across_pages(page, serve):
         return list(triage.statuses_of_posts(store, ids).values())
 
     dashboard = serve()
-    page.goto(dashboard.url)
+    page.goto(f"{dashboard.url}/?show=claims")  # the worker may link these posts into stories
     expect(page.locator("[data-current]")).to_contain_text("Town number 0 ")
     page.get_by_placeholder("Search posts").press_sequentially("dd")
     page.get_by_placeholder("Search posts").fill("")

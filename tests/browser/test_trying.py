@@ -5,10 +5,10 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from chtrumor_core.models.folder import ModelKind
-from chtrumor_core.models.library import find_model
-from chtrumor_core.posts import Veracity
+from chtrumor_core.models.catalog.folder import ModelKind
+from chtrumor_core.models.catalog.library import find_model
 from chtrumor_core.readers.pasted import read_pasted_thread
+from chtrumor_core.records.posts import Veracity
 from chtrumor_core.store import Store
 from tests.browser.actions import choose, open_menu, settle
 from tests.browser.test_pages import MARKUP
@@ -24,7 +24,7 @@ def percentages(outcome):
 
 @pytest.mark.usefixtures("tiny_models")
 def test_a_pasted_thread_is_read_questioned_and_kept(page, serve):
-    from chtrumor_core.threads.model import ThreadModel
+    from chtrumor_core.models.threads.model import ThreadModel
 
     page.goto(f"{serve().url}/try_thread")
     store, thread = Store.open(), read_pasted_thread(TYPED).thread
@@ -37,7 +37,7 @@ def test_a_pasted_thread_is_read_questioned_and_kept(page, serve):
     paste("https://x.com/ann/status/1240000000000000001")
     expect(page.locator(".message.error")).to_contain_text("without the posts' text")
     paste(TYPED)
-    expect(page.locator(".post-text")).to_have_text(TEXTS)
+    expect(page.locator(".post-text:not(.digest *)")).to_have_text(TEXTS)
     expect(page.locator(".verdict.model")).to_be_visible()
     expect(page.locator(".st-key-attention .heatmap-label")).to_have_count(5 * 6)
     expect(page.locator(".st-key-attention .heatmap-label", has_text="…")).to_have_count(0)

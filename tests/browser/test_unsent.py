@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from chtrumor_core.desk import triage
-from chtrumor_core.desk.claims import claim_of
+from chtrumor_core.desk.claims import triage
+from chtrumor_core.desk.claims.claims import claim_of
 from chtrumor_core.store import Store
 from tests.browser.actions import choose, reply
 from tests.workspaces import add, post, rows, tweet_id

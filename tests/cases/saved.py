@@ -3,13 +3,13 @@
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
-from chtrumor_core.cases import Case, Findings, Reader, Snapshot
-from chtrumor_core.desk import cases
-from chtrumor_core.models.folder import ModelFolder, ModelKind
-from chtrumor_core.posts import Stance, Thread, Veracity
-from chtrumor_core.predictions import Abstention, PostReading, ThreadReading
-from chtrumor_core.store import predictions
-from chtrumor_core.studies import Outcome, ThreadStudy
+from chtrumor_core.desk.cases import cases
+from chtrumor_core.models.catalog.folder import ModelFolder, ModelKind
+from chtrumor_core.records.cases import Case, Findings, Reader, Snapshot
+from chtrumor_core.records.posts import Stance, Thread, Veracity
+from chtrumor_core.records.predictions import Abstention, PostReading, ThreadReading
+from chtrumor_core.records.studies import Outcome, ThreadStudy
+from chtrumor_core.store.predictions import predictions
 from tests.workspaces import READER, post, thread_of, tweet_id
 
 NOON = datetime(2020, 3, 14, 12, tzinfo=UTC)
@@ -38,7 +38,7 @@ POSTS = [
 def model(model_id=READER):
     training = {"track_record": [{"threads": "new events", "verdict": "false", "given": 10, "right": 6}]}
     settings = {"encoder": {"name": "tiny/stand-in"}}
-    return ModelFolder(Path("models/otter"), ModelKind.THREAD, model_id, settings, "", "", training)
+    return ModelFolder(Path("models/otter"), ModelKind.THREAD, model_id, settings, "", None, "", training)
 
 
 def odds(false):

@@ -5,13 +5,15 @@ from types import SimpleNamespace
 
 import pytest
 
-from chtrumor_core.desk import cases, claims, streams, triage
-from chtrumor_core.desk.annotating import annotate
-from chtrumor_core.desk.rechecking import plan_recheck
+from chtrumor_core.desk.annotation.annotating import annotate
+from chtrumor_core.desk.cases import cases
+from chtrumor_core.desk.claims import claims, triage
+from chtrumor_core.desk.live.rechecking import plan_recheck
+from chtrumor_core.desk.posts import streams
 from chtrumor_core.errors import InputError
-from chtrumor_core.jobs.probing import Prober
-from chtrumor_core.posts import DELETED_TEXT, Question, Stance, Veracity
-from chtrumor_core.store import origins
+from chtrumor_core.records.posts import DELETED_TEXT, Question, Stance, Veracity
+from chtrumor_core.store.live import origins
+from chtrumor_core.worker.tasks.probing import Prober
 from tests.cases.saved import POSTS, model, read, save, study_of
 from tests.store.schemas import contents
 from tests.workspaces import add, assert_sound, only_sqlite, post, stored_posts, tweet_id
@@ -77,6 +79,8 @@ def test_a_case_keeps_what_was_shown_until_it_is_refreshed(store, stream):
     assert fresh.snapshot.findings.desk_verdict is Veracity.FALSE
     assert fresh.snapshot.findings.stances == {tweet_id(2): Stance.QUERY}
     assert reasons(store, case_id, newer) == ()
+    earlier = cases.find_case(store, cases.all_cases(store)[0].id)
+    assert earlier.title.startswith(f"{saved.title} (as of ") and earlier.snapshot == saved.snapshot
 
 
 @only_sqlite

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chtrumor_core.cases import Findings
-from chtrumor_core.posts import Stance, Thread, Veracity
-from chtrumor_core.predictions import Abstention
-from chtrumor_core.ui.palette import STANCE_COLOURS, STANCE_WORDS, VERACITY_COLOURS
+from chtrumor_core.records.cases import Findings
+from chtrumor_core.records.posts import Stance, Thread, Veracity
+from chtrumor_core.records.predictions import Abstention
+from chtrumor_core.ui.shared.palette import STANCE_COLOURS, STANCE_WORDS, VERACITY_COLOURS
 from chtrumor_core.writers.case_study import STYLE, wording, write_html
 from chtrumor_core.writers.case_study.masking import masked
 from tests.cases.saved import POSTS, case_of, reading_of
@@ -50,7 +50,10 @@ def test_the_figure_has_the_source_then_the_five_heaviest_replies_with_their_eff
 def test_the_models_verdict_and_peoples_stand_apart():
     findings = Findings(desk_verdict=Veracity.TRUE, stances={tweet_id(4): Stance.QUERY})
     _, model, desk, _ = words(html := written(case_of(findings=findings)), "section")
-    assert model.startswith("The model's verdict Leans false") and desk == "The desk's verdict True"
+    assert (
+        model.startswith("The model's verdict on the rumour Leans false")
+        and desk == "The desk's verdict True"
+    )
     assert "✕ denies labelled: ? questions" in words(html)[0]
 
 
@@ -111,6 +114,20 @@ def test_a_masked_file_names_no_account_id_link_or_exact_time():
         ("ann", "pic.twitter.com/a1 (https://e.org/bob). bob@e.org", "[link] ([link]). [address]"),
         ("ann", "+1 (613) 555-0100, (613) 555-0100 or 6135550100", "[phone], [phone] or [phone]"),
         ("ann", "2020-03-14 12:30, 1,200,000 cases", "2020-03-14 12:30, 1,200,000 cases"),
+        ("drjane", "#IStandWithDrJane #drjaneforever", "#IStandWith@user1 #@user1forever"),
+        ("dr_jane", "#TeamDrJane #dr_jane_lies", "#Team@user1 #@user1_lies"),
+        ("ann", "#TeamAnn #Ann2020 #planning", "#Team@user1 #@user12020 #planning"),
+        ("truth", "@truth: the truth. Truth! #TRUTH", "@user1: the truth. Truth! #TRUTH"),
+        ("maria", "Maria is wrong", "@user1 is wrong"),
+        ("ann", "call 612 345 678 now, or 6135550100 today", "call [phone] now, or [phone] today"),
+        *(
+            ("ann", amount, amount)
+            for amount in (
+                "1400000000, $1234567890 and 1234567890 doses",
+                "100 000 000, 1.234.567.890 or 331 449 281 people",
+                "100000000000 dollars",
+            )
+        ),
         ("ann", "meet @ 5, 3.5/10 and/or $20", "meet @ 5, 3.5/10 and/or $20"),
     ],
 )
@@ -123,6 +140,7 @@ def test_handles_as_people_write_them(author, text, expected):
     st.lists(st.from_regex(r"zq[a-z0-9_]{3,10}", fullmatch=True), min_size=2, max_size=5, unique=True),
     st.lists(st.sampled_from([" ", ".", ", ", "-", "\n", "'s ", "(", "", ":", "咳"]), min_size=5, max_size=5),
 )
+@pytest.mark.slow
 def test_no_handle_survives_whatever_stands_beside_it(handles, gaps):
     text = "".join(f"@{handle.upper()}{gap}" for handle, gap in zip(handles, gaps, strict=False))
     posts = [post(0, author=handles[0], text=text), post(1, parent=0, text=" ".join(handles))]
@@ -132,11 +150,10 @@ def test_no_handle_survives_whatever_stands_beside_it(handles, gaps):
     assert "zq" not in source.text.lower()
 
 
-def test_a_masked_caution_quotes_no_handle():
+def test_a_masked_case_hides_a_handle_that_is_written_without_its_sign():
     case = case_of([post(0, text="Ministry denies drjane99 claims"), post(1, parent=0, author="drjane99")])
     plain, hidden = (written(case, mask_handles=mask) for mask in (False, True))
-    assert "(“denies drjane99 claims”)" in plain
-    assert "worded like a denial" in hidden and "drjane99" not in hidden
+    assert "denies drjane99 claims" in plain and "drjane99" not in hidden
 
 
 @pytest.mark.parametrize("handles", ["", "@otter @heron ", ".@otter ", "@otter.bsky.social\n"])

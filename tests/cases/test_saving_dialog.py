@@ -1,12 +1,12 @@
 from streamlit.testing.v1 import AppTest
 
-from chtrumor_core.desk import cases
+from chtrumor_core.desk.cases import cases
 from tests.cases.saved import POSTS, read
 from tests.workspaces import add, only_sqlite, post
 
 
 def thread_page(store):
-    from chtrumor_core.desk.conversation import open_conversation
+    from chtrumor_core.desk.posts.conversation import open_conversation
     from chtrumor_core.ui.cases import save_case_button
     from tests.cases.saved import POSTS, model
 

@@ -2,9 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chtrumor_core.claims.grouping.guards import Difference, difference
-from chtrumor_core.claims.grouping.wording import Wording
-from chtrumor_core.posts import DELETED_TEXT, Post
+from chtrumor_core.models.claims.grouping.guards import Difference, difference
+from chtrumor_core.models.claims.grouping.wording import Wording
+from chtrumor_core.records.posts import DELETED_TEXT, Post
 
 START = (
     "The ministry has told every hospital in the region to stop admitting patients who arrive with a cough"

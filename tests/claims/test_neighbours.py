@@ -5,7 +5,7 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from chtrumor_core.claims.grouping.neighbours import NeighbourIndex
+from chtrumor_core.models.claims.grouping.neighbours import NeighbourIndex
 
 
 def unit(rows):
@@ -33,7 +33,7 @@ def test_near_copies_are_found_before_while_and_after_the_graph_takes_over(exact
 def test_onnx_runtime_still_loads_once_a_graph_is_in_use():
     script = """
 import numpy as np
-from chtrumor_core.claims.grouping.neighbours import NeighbourIndex
+from chtrumor_core.models.claims.grouping.neighbours import NeighbourIndex
 index = NeighbourIndex(4, exact_up_to=1)
 index.add(np.arange(4), np.eye(4))
 assert index.search(np.eye(4, dtype="f4")[:1], 1, 0.9) == [[(0, 1.0)]]

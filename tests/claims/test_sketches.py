@@ -1,6 +1,6 @@
 import numpy as np
 
-from chtrumor_core.claims.grouping import sketches
+from chtrumor_core.models.claims.grouping import sketches
 
 
 def test_a_near_copy_is_shortlisted_whichever_block_holds_it(monkeypatch):

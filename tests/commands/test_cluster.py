@@ -19,6 +19,8 @@ from tests.ray_cluster import HOST, NODE_VARIABLE, LoopbackCluster
 from tests.tiny_models import ranker_posts, thread_posts, write_posts
 from tests.workspaces import python, wait_for
 
+pytestmark = pytest.mark.ray
+
 # The real command, but the second node stalls in the middle of the job, so that it can be killed there.
 # The head starts only then, and has to do the rest.
 STALLING = f"""

@@ -8,8 +8,8 @@ import zipfile
 
 import pytest
 
-from chtrumor_core.desk.claims import claim_of
-from chtrumor_core.desk.triage import change
+from chtrumor_core.desk.claims.claims import claim_of
+from chtrumor_core.desk.claims.triage import change
 from chtrumor_core.paths import APP_ROOT
 from chtrumor_core.store import Store
 from tests.cases.saved import POSTS, save

@@ -8,13 +8,13 @@ import pandas
 import pytest
 
 import chtrumor_core
-from chtrumor_core.desk import importing
-from chtrumor_core.jobs.predicting import Predictor
-from chtrumor_core.posts import Post
+from chtrumor_core.desk.posts import importing
 from chtrumor_core.readers import limits
-from chtrumor_core.store import backlog, predictions
+from chtrumor_core.records.identity import with_ids
+from chtrumor_core.records.posts import Post
+from chtrumor_core.store.predictions import backlog, predictions
 from tests.tiny_models import ranker_posts, thread_posts, write_posts
-from tests.workspaces import add, only_sqlite, store, stored_posts
+from tests.workspaces import Predictor, add, only_sqlite, store, stored_posts
 
 __all__ = ["store"]
 
@@ -61,10 +61,15 @@ def test_predictions_are_stored_and_the_worker_has_nothing_to_do(suffix, store, 
     report = importing.import_files(store, files)
     assert (report.added, report.scores, report.readings, report.reading.warnings) == (15, 15, 3, [])
     assert queued(store) == (False, False)
-    assert not Predictor(store).step()
+    with monkeypatch.context() as patch:
+        patch.setattr(
+            "chtrumor_core.models.catalog.folder.ModelFolder.weights", lambda _: pytest.fail("loaded")
+        )
+        worker = Predictor(store)
+        assert [worker.step() for _ in range(3)] == [True, True, False]  # each task looks for work once
 
     scores, readings = shown(store, models)
-    assert list(readings.values()) == chtrumor_core.read_threads(POSTS)
+    assert readings == {reading.id: reading for reading in chtrumor_core.read_threads(POSTS)}
     for expected in chtrumor_core.rank(POSTS, why=True):
         found = scores[expected.post.id]
         assert replace(found, post=expected.post, phrases=expected.phrases) == expected
@@ -75,8 +80,8 @@ def test_predictions_are_stored_and_the_worker_has_nothing_to_do(suffix, store, 
 
 
 @only_sqlite
-def test_files_too_large_to_join_bring_both_kinds(store, predict, monkeypatch):
-    monkeypatch.setattr(limits, "JOINED_BYTES", 0)
+def test_files_that_are_joined_on_disk_bring_both_kinds(store, predict, monkeypatch):
+    monkeypatch.setattr(limits, "HELD_IN_MEMORY_BYTES", 0)
     monkeypatch.setattr(importing, "_POSTS_PER_TRANSACTION", 4)
     report = importing.import_files(store, [predict("thread"), predict("rank")])
     assert (report.scores, report.readings, queued(store)) == (15, 3, (False, False))
@@ -103,13 +108,14 @@ def test_the_plain_outputs_gain_no_fields(models, chtrumor, threads):
     def fields(command):
         return list(json.loads(chtrumor(command, threads, "--format", "jsonl").out.splitlines()[0]))
 
-    assert fields("rank") == ["id", "score", "text", "trained_on", "claim", "harm", "cant_judge"]
+    assert fields("rank") == ["id", "score", "text", "trained_on", "claim", "harm", "cant_judge", "sentence"]
     assert fields("thread") == ["id", "veracity", "verdict", "posts", "left_out", "trained_on", "abstention"]
 
 
 def test_another_models_predictions_are_not_shown_and_the_work_stays_queued(store, predict, models):
     worker = Predictor(store)
-    assert not worker.step()  # it has looked for work once, and now trusts the flags
+    while worker.step():  # once it has looked for work, it trusts the flags
+        pass
 
     def disown(records):
         for record in records:
@@ -134,15 +140,14 @@ def test_a_model_that_is_not_in_use_is_named(store, predict, models, home):
     assert len(shown(store, models)[0]) == 15
 
 
-def test_predictions_of_other_texts_or_replies_are_left_out(store, predict, models):
+def test_a_reading_of_a_thread_that_has_other_replies_is_left_out(store, predict, models):
     files = [predict("rank"), predict("thread")]
-    late_reply = Post(id="8800700000009999", text="fake", parent_id=SOURCES[1])
-    add(store, "earlier", [replace(POSTS[0], text="Another wording"), late_reply])
+    add(store, "earlier", [Post(id="8800700000009999", text="fake", parent_id=SOURCES[1])])
     report = importing.import_files(store, files)
     scores, readings = shown(store, models)
-    assert (set(scores), set(readings)) == ({post.id for post in POSTS[1:]}, {SOURCES[2]})
-    assert "for their posts: 3." in report.reading.warnings[0]
-    assert queued(store) == (True, True)
+    assert (set(scores), set(readings)) == ({post.id for post in POSTS}, {SOURCES[0], SOURCES[2]})
+    assert "for their posts: 1." in report.reading.warnings[0]
+    assert queued(store) == (False, True)
 
 
 @only_sqlite
@@ -246,3 +251,11 @@ def test_a_verdict_that_its_own_probabilities_contradict_is_left_out(store, pred
 def test_a_score_outlasts_a_label_typed_beside_it(store, predict):
     labelled = edit(predict("rank"), lambda records: records[0].update(check_worthy=1))
     assert importing.import_files(store, [labelled]).scores == 15
+
+
+@only_sqlite
+def test_scores_may_be_imported_before_the_readings_of_undated_replies(store, predict):
+    undated = [replace(post, created_at=None) for post in POSTS]
+    undated = [with_ids(post, lambda one: f"post-{one[-3:]}") for post in undated]
+    importing.import_files(store, [predict("rank", undated)], "tips")
+    assert importing.import_files(store, [predict("thread", undated)], "tips").readings == 3

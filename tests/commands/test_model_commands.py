@@ -7,7 +7,7 @@ from dataclasses import replace
 import pytest
 
 from chtrumor_core.paths import SAMPLE
-from chtrumor_core.posts import Post
+from chtrumor_core.records.posts import Post
 from tests.tiny_models import ranker_posts, thread_posts, write_posts
 
 pytestmark = pytest.mark.usefixtures("models")
@@ -22,7 +22,7 @@ def test_rank_gives_the_same_order_in_every_format(chtrumor, tweets, models, hom
     run = chtrumor("rank", tweets, "--format", "jsonl")
     ranked = records(run)
     order, scores = [one["id"] for one in ranked], [one["score"] for one in ranked]
-    assert set(ranked[0]) == {"id", "score", "text", "trained_on", "claim", "harm", "cant_judge"}
+    assert set(ranked[0]) == {"id", "score", "text", "trained_on", "claim", "harm", "cant_judge", "sentence"}
     assert {one["id"]: one["text"] for one in ranked} == {p.id: p.text for p in ranker_posts(12, seed=7)}
     assert scores == sorted(scores, reverse=True)
     assert "MAP 1.00 · P@5 1.00 · P@10 0.60 · 12 labelled" in run.err
@@ -63,11 +63,12 @@ def test_trained_on_posts_and_the_invented_sample_are_marked(chtrumor, tmp_path)
     tweets = write_posts(tmp_path / "p.jsonl", ranker_posts()[:4])
     run = chtrumor("rank", tweets)
     assert run.out.count("*") == 5
-    assert "warning: The model was trained or tuned on 4 of these 4" in run.err
-    assert "tuned on 4 of these 4 posts" in chtrumor("evaluate", "ranker", tweets).err
+    assert "warning: The model was trained or tuned on 4 of the labelled" in run.err and "MAP" not in run.err
+    assert "tuned on 4 of these 4 posts" in chtrumor("evaluate", "ranker", tweets, "--include-seen").err
+    assert "All 4 labelled posts were seen" in chtrumor("evaluate", "ranker", tweets).err
     threads = write_posts(tmp_path / "t.jsonl", thread_posts(2))
     assert "tuned on this thread" in chtrumor("thread", threads).out
-    assert "tuned on 2 of these 2 threads" in chtrumor("evaluate", "thread", threads).err
+    assert "tuned on 2 of these 2 threads" in chtrumor("evaluate", "thread", threads, "--include-seen").err
     assert "invented" in chtrumor("rank", SAMPLE).err
 
 
@@ -86,7 +87,7 @@ def test_thread_as_json_lines(chtrumor, tmp_path):
         assert sum(thread["veracity"].values()) == pytest.approx(1)
         assert sum(post["attention"] for post in thread["posts"]) == pytest.approx(1)
         for post in thread["posts"]:
-            assert set(post) == {"id", "parent_id", "stance", "attention"}
+            assert set(post) == {"id", "parent_id", "stance", "attention", "cant_judge"}
             assert list(post["stance"]) == ["support", "deny", "query", "comment"]
 
 

@@ -6,6 +6,8 @@ import sys
 
 import pytest
 
+pytestmark = pytest.mark.slow
+
 WITHOUT_A_MODEL = """
 import contextlib, sys
 from chtrumor_core.cli import main
@@ -37,5 +39,5 @@ def test_a_closed_pipe_ends_quietly(models, tweets, command):
     )
     os.close(writer)
     assert [line.split()[0] for line in run.stderr.splitlines()] == (
-        ["Model:", "Scoring"] if command == "rank" else []
+        ["Read", "Model:", "Scoring"] if command == "rank" else []
     )

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from chtrumor_core.models.folder import ModelKind
-from chtrumor_core.models.library import find_model
-from chtrumor_core.ranker.presets import PRESETS as RANKER_PRESETS
-from chtrumor_core.threads.presets import PRESETS as THREAD_PRESETS
+from chtrumor_core.models.catalog.folder import ModelKind
+from chtrumor_core.models.catalog.library import find_model
+from chtrumor_core.models.ranker.presets import PRESETS as RANKER_PRESETS
+from chtrumor_core.models.threads.presets import PRESETS as THREAD_PRESETS
 from tests.tiny_models import ranker_posts, thread_posts, write_posts
 
 # The others need more than the user's files, and test_ranker_presets.py gives them that.

@@ -12,6 +12,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 import pytest
 
 from chtrumor_core.datasets import CATALOG
+from chtrumor_core.datasets.plain_tables import TABLES
 
 FIRST_ID = 1240000000000000001
 
@@ -172,11 +173,54 @@ def twitter15_16():
     return {"rumdetect2017.zip": zipped(files)}
 
 
+def plain_tables():
+    languages = {}
+    for number, file in enumerate(CATALOG["checkthat2022-languages"].files):
+        name = file.name.removesuffix(".zip")
+        splits = {"train": 100 + 4 * number, "dev": 102 + 4 * number}
+        languages[file.name] = zipped(
+            {f"{name}_{s}.tsv": table("class_label", n, "topic") for s, n in splits.items()}
+        )
+    thrice = "An invented post that its publisher has stored three times over. " * 3 + "None"
+    normalised = {
+        f"task2/{table.names[0]}": f"post,normalized claim\n{thrice},A claim\n"
+        for table in TABLES["checkthat2025"]["all"]
+    }
+    debate = "Sentence_id,Text,Verdict\n1,Wages fell by half.,1\n2,Thank you.,-1\n"
+    reply = {"response_id": "12", "target_id": "11", "label": "Explicit_Denial", "event": "Flood"}
+    reply |= {"target_text": "The dam broke", "response_text": "It did not"}
+    on_a_rumour = b'2009-06-16 10:54:58\twren\tThat is "made up\t12\n2009-06-16 10:55:00\tpike\tLunch\t0\n'
+    on_reddit = b"quote_text,response_text,relation\nMasks itch,They do,2\n"
+    return {
+        "checkthat2022-languages": languages,
+        "checkthat2025": {"checkthat_2025.zip": zipped(normalised)},
+        "claimbuster": {
+            "Claim-Detection-in-Tweets.zip": zipped(
+                {"a/crowdsourced.csv": debate, "a/groundtruth.csv": debate}
+            )
+        },
+        "factchecktweet": {
+            f"FC-EN-{split}_Queries.tsv": b'iclaim_id\ticlaim\n1.2e+18\t"Two\nlines"\n'
+            for split in ("Train", "Dev")
+        },
+        "constraint2021": {
+            f"Constraint_{split}.csv": b"id,tweet,label\n1,Soup,fake\n" for split in ("Train", "Val")
+        },
+        "covidsenti": {"COVIDSenti.zip": zipped({"a/COVIDSenti.csv": "tweet,label\nSoup &amp; bread,neu\n"})},
+        "scitweets": {"annotations.tsv": b"tweet_id\ttext\n1\tKnees are sore\n"},
+        "srq": {"Stance_Dataset_CMU.zip": zipped({"a/stance_dataset.json": as_json(reply)})},
+        "qazvinian2011": {f"{rumour}.txt": on_a_rumour for rumour in ("airfrance", "michelle", "palin")},
+        "reddit-agreement": {
+            f"SubReddit-{forum}.csv": on_reddit for forum in ("CovidVaccine", "MaskMandate")
+        },
+    }
+
+
 @pytest.fixture
 def published():
     """Set name -> file name -> bytes."""
     makers = (checkthat2020, checkthat2022, semeval2017, rumoureval2019, pheme, covid_rumor, twitter15_16)
-    return {make.__name__.replace("_", "-"): make() for make in makers}
+    return {make.__name__.replace("_", "-"): make() for make in makers} | plain_tables()
 
 
 @pytest.fixture

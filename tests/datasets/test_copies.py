@@ -51,6 +51,26 @@ def test_the_answer_keys_make_the_splits(name, saved):
     }
 
 
+@pytest.mark.parametrize(
+    ("name", "split", "expected"),
+    [
+        (
+            "checkthat2025",
+            "all",
+            [("An invented post that its publisher has stored three times over.", True, None)],
+        ),
+        ("claimbuster", "test", [("Wages fell by half.", True, None), ("Thank you.", False, None)]),
+        ("factchecktweet", "dev", [("Two\nlines", True, None)]),
+        ("covidsenti", "all", [("Soup & bread", None, None)]),
+        ("srq", "all", [("The dam broke", None, None), ("It did not", None, "deny")]),
+        ("reddit-agreement", "all", [("Masks itch", None, None), ("They do", None, "support")]),
+    ],
+)
+def test_plain_tables(name, split, expected, saved):
+    posts = datasets.load(name, split, copy=saved / name)
+    assert [(post.text, post.check_worthy, post.stance) for post in posts] == expected
+
+
 def test_checkthat_tweets_get_their_details_from_the_json(saved):
     posts = datasets.load("checkthat2020", "train", copy=saved)
     assert [(post.text, post.check_worthy, post.author, post.followers) for post in posts] == [
@@ -68,7 +88,7 @@ def test_extra_labels_are_kept_apart(saved):
     ]
     with pytest.raises(InputError, match=r"harm-train .* not in the workspace"):
         datasets.load_extra_labels("checkthat2022", "harm", "train")
-    with pytest.raises(InputError, match="Only checkthat2022"):
+    with pytest.raises(InputError, match="Only the checkthat2022"):
         datasets.load_extra_labels("pheme", "claim", "all")
 
 
@@ -146,7 +166,9 @@ def test_a_bad_copy_replaces_nothing(name, damage, cause, saved, workspace_files
     assert workspace_files() == before
 
 
-@pytest.mark.parametrize("name", CATALOG)
+@pytest.mark.parametrize(
+    "name", [name for name, one in CATALOG.items() if one.files[0].name.endswith((".zip", ".bz2"))]
+)
 def test_a_truncated_archive_is_refused(name, saved):
     archive = saved / name / CATALOG[name].files[0].name
     archive.write_bytes(archive.read_bytes()[: archive.stat().st_size // 2])

@@ -28,10 +28,12 @@ def test_progress_counts_bytes(published):
         assert (f"Downloading {file}", len(content), len(content)) in reports
 
 
-def test_optional_files_may_be_gone(published):
-    del published["checkthat2022"]["CT22_english_1A_checkworthy_test_gold.zip"]
+@pytest.mark.parametrize("answer", [None, lambda request: request.send_error(503), b"<html>Sign in</html>"])
+def test_an_optional_file_that_fails_is_left_out(published, answer, caplog):
+    published["checkthat2022"]["CT22_english_1A_checkworthy_test_gold.zip"] = answer
     datasets.download("checkthat2022")
     assert datasets.available_splits("checkthat2022") == ["train", "dev", "dev_test"]
+    assert "test_gold.zip was left out" in caplog.text
 
 
 def promises(length):
@@ -48,7 +50,7 @@ def promises(length):
     ("name", "file", "answer", "cause"),
     [
         ("checkthat2020", "test-input.zip", None, "status 404"),
-        ("checkthat2022", "CT22_english_1B_claim.zip", lambda request: request.send_error(503), "status 503"),
+        ("checkthat2020", "v2.zip", lambda request: request.send_error(503), "status 503"),
         ("checkthat2020", "test-input.zip", promises(200_000), "before the file was complete"),
         ("checkthat2020", "test-input.zip", promises(10**10), "larger than 500 MB"),
         ("checkthat2020", "test-input.zip", b"<html>Sign in to the wifi</html>", "not an archive"),

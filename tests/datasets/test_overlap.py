@@ -2,7 +2,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chtrumor_core.datasets import without
-from chtrumor_core.posts import Post
+from chtrumor_core.records.posts import Post
 
 
 def tweet_id(number):

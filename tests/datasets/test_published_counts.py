@@ -5,6 +5,16 @@ from collections import Counter
 import pytest
 
 from chtrumor_core import datasets
+from chtrumor_core.datasets.catalog import GRADED_SOURCES
+from chtrumor_core.paths import APP_ROOT
+from chtrumor_core.progress import silent
+from chtrumor_core.readers import ReadReport
+from chtrumor_core.recipes import graded
+from chtrumor_core.recipes.public_texts import public_posts, rows_of
+
+TESTS = APP_ROOT / "benchmarks" / "ranker-tests"
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture
@@ -24,6 +34,7 @@ def thread_ids(posts):
         ("checkthat2020", "test", 140, 60),
         ("checkthat2022", "train", 2122, 447),
         ("checkthat2022", "dev", 195, 44),
+        ("claimbuster", "test", 1031, 238),  # one of the 1,032 sentences comes twice
     ],
 )
 def test_checkthat(name, split, size, check_worthy, load):
@@ -58,9 +69,25 @@ def test_rumoureval(name, split, threads, size, load):
     assert {post.id for post in posts if post.veracity} == thread_ids(posts)
 
 
+def test_the_projects_grades_find_their_posts(shared):
+    sources = public_posts(GRADED_SOURCES, [shared / "data"], ReadReport(), silent)
+    files = sorted((graded.FOLDER / "labels").glob("*.tsv"))
+    found = graded.real_posts(files, (post for _, posts in sources for post in posts))
+    assert len(found) == len({row["key"] for file in files for row in rows_of(file)})
+    tested = {
+        row["key"]
+        for name in ("covidsenti", "politics", "supermarket")
+        for row in rows_of(TESTS / f"{name}.tsv")
+    }
+    assert tested.isdisjoint(one.post.id for one in found)
+
+
 def test_covid_rumor(load):
+    """The first pair of counts is a partial copy's, and the second the whole repository's."""
     posts = load("covid-rumor", "all")
-    assert Counter(post.veracity is not None for post in posts) == {True: 1076, False: 26785}
+    claims = sum(post.veracity is not None for post in posts)
+    assert (claims, len(posts) - claims) in ((1076, 26785), (1309, 33267))
+    assert "About 1,300" in datasets.CATALOG["covid-rumor"].summary
 
 
 def test_pheme_and_its_overlap_with_the_semeval_test_set(load):

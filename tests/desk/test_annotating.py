@@ -1,11 +1,11 @@
 import pytest
 from sqlalchemy.exc import DBAPIError
 
-from chtrumor_core.desk.annotating import annotate, current_labels, remark, undo
-from chtrumor_core.desk.streams import delete_stream
+from chtrumor_core.desk.annotation.annotating import annotate, current_labels, remark, undo
+from chtrumor_core.desk.posts.streams import delete_stream
 from chtrumor_core.errors import InputError, WorkspaceError
-from chtrumor_core.labels import PickedBy, RemarkKind
-from chtrumor_core.posts import Question
+from chtrumor_core.records.labels import PickedBy, RemarkKind
+from chtrumor_core.records.posts import Question
 from chtrumor_core.store import Store
 from tests.workspaces import add, post, rows, tweet_id
 

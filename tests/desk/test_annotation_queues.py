@@ -1,11 +1,11 @@
 import pytest
 
-from chtrumor_core.desk.annotating import annotate, remark
-from chtrumor_core.desk.annotation_queues import Assignment, next_batch
-from chtrumor_core.desk.disputes import rule
-from chtrumor_core.desk.suggestions import ModelIds
-from chtrumor_core.labels import Label, PickedBy, RemarkKind
-from chtrumor_core.posts import DELETED_TEXT, Question, Stance
+from chtrumor_core.desk.annotation.annotating import annotate, remark
+from chtrumor_core.desk.annotation.disputes import rule
+from chtrumor_core.desk.annotation.queues import Assignment, next_batch
+from chtrumor_core.desk.annotation.suggestions import ModelIds
+from chtrumor_core.records.labels import Label, PickedBy, RemarkKind
+from chtrumor_core.records.posts import DELETED_TEXT, Question, Stance
 from tests.workspaces import RANKER, READER, add, post, read_thread, score, thread_of, tweet_id
 
 WORTHY = Question.CHECK_WORTHY

@@ -4,15 +4,17 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from chtrumor_core.claims.grouping.guards import Difference
-from chtrumor_core.desk import claims, triage
-from chtrumor_core.desk.related import more_like_this, related_claims
-from chtrumor_core.desk.streams import delete_stream
+from chtrumor_core.desk.claims import claims, triage
+from chtrumor_core.desk.claims.related import more_like_this, related_claims
+from chtrumor_core.desk.posts.streams import delete_stream
 from chtrumor_core.errors import InputError
-from chtrumor_core.jobs import grouping as job
-from chtrumor_core.predictions import Phrase, ScoredPost
-from chtrumor_core.store import archives, origins, predictions
-from chtrumor_core.triage import Status
+from chtrumor_core.models.claims.grouping.guards import Difference
+from chtrumor_core.records.predictions import Phrase, ScoredPost
+from chtrumor_core.records.triage import Status
+from chtrumor_core.store.factchecks import archives
+from chtrumor_core.store.live import origins
+from chtrumor_core.store.predictions import predictions
+from chtrumor_core.worker.tasks import grouping as job
 from tests.embedders import WordEmbedder, group_all
 from tests.workspaces import add, post, rows, tweet_id
 
@@ -201,6 +203,7 @@ def test_more_like_this_lists_other_claims_from_the_nearest_and_keeps_up(store):
     assert (claims.claim_posts(store, 1), related_claims(store, 1)) == ([], [])
 
 
+@pytest.mark.slow
 @settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.tuples(st.sampled_from(["add", "split", "merge"]), st.integers(0, 99)), max_size=8))
 def test_any_history_leaves_sound_claims_that_regrouping_keeps(store, steps):

@@ -2,13 +2,14 @@
 
 from dataclasses import replace
 
-from chtrumor_core.desk import claims
-from chtrumor_core.desk.annotating import annotate
-from chtrumor_core.desk.denials import Denials
-from chtrumor_core.desk.queue import denial_counts, queue_page, unread_count
-from chtrumor_core.posts import Question, Stance, Thread
-from chtrumor_core.store import migration, predictions
-from chtrumor_core.store.queue_query import QueueQuery, Sort
+from chtrumor_core.desk.annotation.annotating import annotate
+from chtrumor_core.desk.claims import claims
+from chtrumor_core.desk.queue.denials import Denials
+from chtrumor_core.desk.queue.queue import denial_counts, queue_page, unread_count
+from chtrumor_core.records.posts import Question, Stance, Thread
+from chtrumor_core.store.engine import migration
+from chtrumor_core.store.predictions import predictions
+from chtrumor_core.store.queue.query import QueueQuery, Sort
 from chtrumor_core.ui.queue.denials import denial_chip
 from tests.cases.saved import read, reading_of
 from tests.workspaces import RANKER, READER, add, post, score, thread_of, tweet_id

@@ -2,17 +2,16 @@ import csv
 import json
 from dataclasses import replace
 from datetime import UTC, datetime
-from types import SimpleNamespace
 
 import pytest
 from openpyxl import load_workbook
 from typer.testing import CliRunner
 
 from chtrumor_core.cli import app
-from chtrumor_core.desk import exporting
-from chtrumor_core.desk.annotating import annotate, remark
-from chtrumor_core.desk.disputes import rule
-from chtrumor_core.desk.exporting import (
+from chtrumor_core.desk.annotation.annotating import annotate, remark
+from chtrumor_core.desk.annotation.disputes import rule
+from chtrumor_core.desk.posts import exporting
+from chtrumor_core.desk.posts.exporting import (
     ExportFormat,
     GoldFormat,
     export_annotations,
@@ -20,10 +19,10 @@ from chtrumor_core.desk.exporting import (
     export_posts,
     export_remarks,
 )
-from chtrumor_core.desk.importing import import_files
-from chtrumor_core.labels import RemarkKind
-from chtrumor_core.posts import Post, Question, Stance, Veracity
+from chtrumor_core.desk.posts.importing import import_files
 from chtrumor_core.readers import read_posts
+from chtrumor_core.records.labels import RemarkKind
+from chtrumor_core.records.posts import Post, Question, Stance, Veracity
 from chtrumor_core.store import Store
 from tests.workspaces import RANKER, add, post, score, stored_posts, tweet_id
 
@@ -62,7 +61,7 @@ def records(path):
 @pytest.mark.parametrize("format", ExportFormat)
 def test_an_export_reads_back_to_the_same_posts_and_labels(store, tmp_path, monkeypatch, format):
     monkeypatch.setattr(exporting, "_POSTS_PER_READ", 3)
-    monkeypatch.setattr(exporting, "find_model", lambda kind: SimpleNamespace(id=RANKER))
+    monkeypatch.setattr(exporting, "id_in_use", lambda kind: RANKER)
     add(store, "other", [post(99), post(3, text=AWKWARD[3], check_worthy=False)])
     stream = add(store, "tips", POSTS)
     score(store, {0: 0.25})
@@ -132,6 +131,7 @@ def test_a_checkthat_file_has_a_line_per_label_and_reads_back(store, tmp_path, t
     url = f"https://twitter.com/ann/status/{tweet_id(0)}"
     first = post(0, text=text, check_worthy=False, topic="masks", url=url)
     stream = add(store, "tips", [first, post(1, check_worthy=False), post(2), post(3, check_worthy=True)])
+    add(store, "tips", [post(4, check_worthy=True, invented=True)])
     rule(store, tweet_id(0), Question.CHECK_WORTHY, "yes", "ed")
     annotate(store, tweet_id(3), Question.CHECK_WORTHY, "off_topic", "ann")
 
@@ -140,7 +140,7 @@ def test_a_checkthat_file_has_a_line_per_label_and_reads_back(store, tmp_path, t
     assert header == ["topic", "tweet_id", "tweet_url", "tweet_text", "class_label"]
     assert [(*line[:3], *line[4:]) for line in lines] == [
         ("masks", tweet_id(0), url, "1"),
-        ("covid-19", tweet_id(1), "", "0"),
+        ("tips", tweet_id(1), "", "0"),
     ]
     assert lines[0][3][0] not in "=+-@"
     assert [(one.id, one.text, one.check_worthy) for one in read_posts(path)] == [
@@ -172,4 +172,4 @@ def test_the_command_warns_when_a_gold_file_would_be_empty(store):
     add(store, "tips", [post(0)])
     result = CliRunner().invoke(app, ["export", "posts", "--format", "checkthat"])
     assert (result.exit_code, len(result.stdout.splitlines())) == (0, 1)
-    assert "warning: No post has a check-worthiness label" in result.stderr
+    assert "warning: No real post has a check-worthiness label" in result.stderr

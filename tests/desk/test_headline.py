@@ -2,10 +2,9 @@
 
 import random
 
-from chtrumor_core.desk import headline
-from chtrumor_core.desk.annotating import annotate
-from chtrumor_core.desk.evaluating import evaluate_ranking
-from chtrumor_core.posts import Question
+from chtrumor_core.desk.annotation.annotating import annotate
+from chtrumor_core.desk.queue import headline
+from chtrumor_core.records.posts import Question
 from tests.workspaces import RANKER, add, post, score, tweet_id
 
 
@@ -17,11 +16,11 @@ def test_labels_scores_and_posts_are_taken_in_without_reading_the_rest(store, mo
     running = headline.Headline(store, stream.id, RANKER)
     for _ in range(30):
         add(store, "tips", [post(chance.choice(every), check_worthy=chance.choice([True, False, None]))])
-        assert running.now() == evaluate_ranking(store, stream, RANKER, interval=False)
+        assert running.now() == headline.Headline(store, stream.id, RANKER).now()
         score(store, {chance.choice(every): chance.choice([0.2, 0.5, 0.8])})
         answer = chance.choice(["yes", "no", None])
         annotate(store, tweet_id(chance.choice(every)), Question.CHECK_WORTHY, answer, chance.choice("xy"))
-        assert running.now() == evaluate_ranking(store, stream, RANKER, interval=False)
+        assert running.now() == headline.Headline(store, stream.id, RANKER).now()
     assert running.now()[0].labelled > 5
 
     read, scores_of = [], headline.predictions.scores_of

@@ -2,8 +2,8 @@
 
 import pytest
 
-from chtrumor_core.desk import importing
-from chtrumor_core.desk.streams import all_streams, delete_stream, post_count, rename_stream
+from chtrumor_core.desk.posts import importing
+from chtrumor_core.desk.posts.streams import all_streams, delete_stream, post_count, rename_stream
 from chtrumor_core.errors import InputError
 from tests.workspaces import post
 
@@ -33,3 +33,14 @@ def test_a_deleted_stream_stays_deleted(store, import_around):
     with pytest.raises(InputError, match="deleted during the import"):
         import_around(lambda stream: delete_stream(store, stream))
     assert all_streams(store) == []
+
+
+def test_an_import_that_fails_says_how_many_posts_it_stored(store, monkeypatch):
+    def damaged():
+        yield from map(post, range(5))
+        raise InputError("Line 6 is damaged.")
+
+    monkeypatch.setattr(importing, "_POSTS_PER_TRANSACTION", 2)
+    with pytest.raises(InputError, match=r"Line 6 is damaged\. 4 posts had been stored in 'tips'"):
+        importing.import_posts(store, damaged(), importing.ImportReport("tips"), "a file")
+    assert post_count(store, *all_streams(store)) == 4

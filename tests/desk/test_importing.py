@@ -3,18 +3,31 @@ from subprocess import PIPE
 
 import pytest
 
-from chtrumor_core.conversations import find_threads
-from chtrumor_core.desk import importing
-from chtrumor_core.desk.annotating import annotate, current_labels
-from chtrumor_core.desk.importing import import_files, import_sample
-from chtrumor_core.desk.queue import queue_page
-from chtrumor_core.desk.streams import all_streams, delete_stream, find_stream
+from chtrumor_core.desk.annotation.annotating import annotate, current_labels
+from chtrumor_core.desk.posts import importing
+from chtrumor_core.desk.posts.importing import import_files, import_sample
+from chtrumor_core.desk.posts.streams import all_streams, delete_stream, find_stream
+from chtrumor_core.desk.posts.trying import keep_thread, thread_in
+from chtrumor_core.desk.queue.queue import queue_page
 from chtrumor_core.errors import InputError
-from chtrumor_core.posts import DELETED_TEXT, Question
-from chtrumor_core.readers import read_posts
-from chtrumor_core.store import origins
-from chtrumor_core.store.queue import QueueQuery
-from tests.workspaces import RANKER, add, assert_sound, post, python, rows, score, stored_posts, tweet_id
+from chtrumor_core.readers import ReadOptions, read_posts
+from chtrumor_core.records.conversations import find_threads
+from chtrumor_core.records.posts import DELETED_TEXT, Question
+from chtrumor_core.store.annotation import annotations
+from chtrumor_core.store.live import origins
+from chtrumor_core.store.queue.queue import QueueQuery
+from tests.workspaces import (
+    RANKER,
+    add,
+    assert_sound,
+    post,
+    python,
+    rows,
+    score,
+    stored_posts,
+    thread_of,
+    tweet_id,
+)
 
 HEADER = "id,text,parent_id,conversation_id\n"
 # A reply before its parent, a reply that both share, a parent and a conversation that are not posts.
@@ -83,7 +96,7 @@ def test_an_unreadable_file_leaves_no_stream(store, write):
 
 def test_a_second_copy_fills_gaps_and_overwrites_nothing(store):
     add(store, "one", [post(1, author="ann")])
-    add(store, "two", [post(1, text="Other words", author="bo", likes=3)])
+    add(store, "two", [post(1, text="post 1 https://t.co/a", author="bo", likes=3)])
     assert stored_posts(store) == [post(1, author="ann", likes=3)]
 
 
@@ -98,9 +111,9 @@ def test_numbered_files_stay_apart_however_they_are_imported(store, numbered, mo
     assert thread_texts(stored_posts(store)) == THREADS
 
 
-@pytest.mark.parametrize("joined_bytes", [0, 1000])
-def test_numbered_files_stay_apart_when_only_read(numbered, monkeypatch, joined_bytes):
-    monkeypatch.setattr("chtrumor_core.readers.limits.JOINED_BYTES", joined_bytes)
+@pytest.mark.parametrize("held_bytes", [0, 1000])
+def test_numbered_files_stay_apart_when_only_read(numbered, monkeypatch, held_bytes):
+    monkeypatch.setattr("chtrumor_core.readers.limits.HELD_IN_MEMORY_BYTES", held_bytes)
     assert thread_texts(read_posts(list(numbered.values()))) == THREADS
 
 
@@ -112,7 +125,8 @@ def test_a_numbered_file_finds_its_posts_after_an_earlier_one_is_deleted(store, 
         delete_stream(store, find_stream(store, name))
     assert import_files(store, [numbered["b"]]).added == 0
     import_files(store, [numbered["c"]])
-    assert [one.id for one in stored_posts(store, find_stream(store, "c"))] == ["1~3", "2~3"]
+    source, reply = stored_posts(store, find_stream(store, "c"))
+    assert (source.id, reply.parent_id) == ("1~3", "1~3")
 
 
 def test_a_file_of_further_replies_continues_its_own_stream(store, numbered, write):
@@ -127,7 +141,7 @@ def test_an_edited_row_is_kept_beside_the_old_one(store, numbered, write):
     edited = write("a.csv", HEADER + NUMBERED["a"].replace("A chat", "A natter"))
     first, second = import_files(store, [edited]), import_files(store, [edited])
     assert (first.added, second.added) == (1, 0)
-    assert "7~v2" in first.reading.warnings[0]
+    assert "4~v2" in first.reading.warnings[0]
     assert [(one.id, one.text) for one in stored_posts(store)[3:]] == [("4", "A chat"), ("4~v2", "A natter")]
 
 
@@ -166,7 +180,7 @@ def test_an_embedded_parent_is_context_until_it_arrives(store, write):
 
 
 def test_a_parent_that_comes_long_after_its_reply_is_not_context(store, write, monkeypatch):
-    monkeypatch.setattr("chtrumor_core.readers.reading._WAITING_PARENTS", 0)
+    monkeypatch.setattr("chtrumor_core.readers.limits.HELD_IN_MEMORY_BYTES", 0)
     own = json.dumps({"id": tweet_id(1), "text": "Its own words", "public_metrics": {}})
     report = import_files(store, [write("tips.jsonl", "\n".join([x_reply(2, 1), x_reply(3, 1), own]))])
     assert (report.added, report.context) == (3, 0)
@@ -181,7 +195,7 @@ def test_a_column_of_notes_called_context_marks_nothing(write):
 STOP_IN_THE_SECOND_BATCH = """
 import sys
 from pathlib import Path
-from chtrumor_core.desk import importing
+from chtrumor_core.desk.posts import importing
 from chtrumor_core.store import Store
 
 def save_and_stop(connection, batch, *rest, save=importing._save_gold_labels):
@@ -220,3 +234,39 @@ def test_a_later_quotation_does_not_bring_back_a_deleted_post(store):
         DELETED_TEXT,
         "Something else",
     ]
+
+
+CHAT = "25/11/2023, 21:05 - +44 7700 900123: The bridge is shut, says @447700900456\n"
+
+
+def test_phone_numbers_are_stored_only_on_request(store, tmp_path):
+    (path := tmp_path / "chat.txt").write_text(CHAT)
+    importing.import_files(store, [path])
+    (post,) = stored_posts(store)
+    assert (post.author, post.text) == ("+44 •••123", "The bridge is shut, says @•••456")
+    importing.import_files(store, [path], options=ReadOptions(keep_phone_numbers=True))
+    assert [post.author for post in stored_posts(store)] == ["+44 7700 900123"]
+
+
+def test_a_labelling_tools_votes_keep_their_annotators(store, tmp_path):
+    task = {"text": "The bridge is shut", "label": "checkworthy", "_task_hash": 1}
+    tasks = [
+        task | {"_session_id": "ann", "answer": "accept"},
+        task | {"_session_id": "bo", "answer": "reject"},
+    ]
+    (path := tmp_path / "tasks.json").write_text(json.dumps(tasks))
+    assert [importing.import_files(store, [path]).votes for _ in range(2)] == [2, 0]
+    (post,) = stored_posts(store)
+    with store.reading() as connection:
+        label = annotations.labels_of(connection, [post.id], None).of(post.id, Question.CHECK_WORTHY)
+    assert (label.votes, label.from_file) == ({"ann (Prodigy)": "yes", "bo (Prodigy)": "no"}, None)
+
+
+def test_pasted_posts_without_parents_do_not_join_stored_threads(store):
+    add(store, "monday", [post(0), post(1, parent=0)])
+    add(store, "tuesday", [post(2), post(3, parent=2)])
+    rows = [f"{tweet_id(number)},Post {number}" for number in (0, 2)]
+    thread = thread_in("\n".join(["tweet_id,text,author", *(f"{row},ann" for row in rows)])).thread
+    keep_thread(store, thread, "pasted")
+    assert [len(thread_of(store, one).posts) for one in (tweet_id(0), tweet_id(2), thread.id)] == [2, 2, 2]
+    assert thread_of(store, tweet_id(2)).source.parent_id is None

@@ -7,18 +7,19 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from chtrumor_core.desk import annotation_queues, claims, triage
-from chtrumor_core.desk.annotating import annotate
-from chtrumor_core.desk.annotation_queues import Assignment, next_batch
-from chtrumor_core.desk.queue import listing, queue_page, reaching
-from chtrumor_core.desk.streams import find_stream
-from chtrumor_core.desk.suggestions import ModelIds
-from chtrumor_core.jobs import indexing
-from chtrumor_core.labels import ANSWERS, PickedBy
-from chtrumor_core.posts import Question, Stance
-from chtrumor_core.store import queue, queue_shortcuts
-from chtrumor_core.store.queue_query import NOBODY, QueueQuery, Sort
-from chtrumor_core.triage import Status
+from chtrumor_core.desk.annotation import queues
+from chtrumor_core.desk.annotation.annotating import annotate
+from chtrumor_core.desk.annotation.queues import Assignment, next_batch
+from chtrumor_core.desk.annotation.suggestions import ModelIds
+from chtrumor_core.desk.claims import claims, triage
+from chtrumor_core.desk.posts.streams import find_stream
+from chtrumor_core.desk.queue.queue import listing, queue_page, reaching
+from chtrumor_core.records.labels import ANSWERS, PickedBy
+from chtrumor_core.records.posts import Question, Stance
+from chtrumor_core.records.triage import Status
+from chtrumor_core.store.queue import queue, shortcuts
+from chtrumor_core.store.queue.query import NOBODY, QueueQuery, Sort
+from chtrumor_core.worker.tasks import indexing
 from tests.workspaces import RANKER, READER, add, post, score, tweet_id
 
 START = datetime(2020, 3, 1, tzinfo=UTC)
@@ -85,6 +86,7 @@ def cards(listed):
     return list(zip(listed.keys, listed.ranks, strict=True)), listed.leads, listed.period
 
 
+@pytest.mark.slow
 def test_every_sort_and_filter_gives_the_same_cards(store, query, monkeypatch):
     views = [replace(query, sort=sort, **asked) for sort, asked in itertools.product(Sort, FILTERS)]
     views += [replace(query, grouped=False, sort=sort) for sort in Sort]
@@ -94,7 +96,7 @@ def test_every_sort_and_filter_gives_the_same_cards(store, query, monkeypatch):
     monkeypatch.setattr(indexing, "_LEFT_UNINDEXED", 0)
     assert indexing.Indexer(store).step()
     for few in (1, 100):  # by walking, and from the filter's own index
-        monkeypatch.setattr(queue_shortcuts, "FEW", few)
+        monkeypatch.setattr(shortcuts, "FEW", few)
         for view, expected in zip(views, whole, strict=True):
             assert cards(reaching(store, listing(store, view), 1)) == expected, (few, view)
 
@@ -140,7 +142,7 @@ def test_annotators_are_dealt_the_same_from_a_pool_that_keeps_ahead(store, query
     ordered = [PickedBy.TOP, PickedBy.UNCERTAIN, PickedBy.MODEL_DISAGREES]
     whole = [dealt(picked_by, "ben") for picked_by in ordered]
     as_large(monkeypatch)
-    monkeypatch.setattr(annotation_queues, "_POOL_STEP", 2)
+    monkeypatch.setattr(queues, "_POOL_STEP", 2)
     assert [dealt(picked_by, "ben") for picked_by in ordered] == whole
     assert dealt(PickedBy.RANDOM, "ben") == dealt(PickedBy.RANDOM, "cy")
     answered = []
@@ -154,7 +156,7 @@ def test_annotators_are_dealt_the_same_from_a_pool_that_keeps_ahead(store, query
 def test_what_others_chose_to_label_stays_out_of_the_random_queue(store, monkeypatch):
     stream = add(store, "large", [post(n) for n in range(200)])
     as_large(monkeypatch)
-    monkeypatch.setattr(annotation_queues, "_POOL_STEP", 20)
+    monkeypatch.setattr(queues, "_POOL_STEP", 20)
     asked = Assignment(stream=stream, question=Question.CHECK_WORTHY, queue=PickedBy.RANDOM, annotator="ben")
     models = ModelIds(RANKER, READER)
     before = next_batch(store, asked, models, 40)

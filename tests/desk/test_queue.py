@@ -1,7 +1,9 @@
 import pytest
 
-from chtrumor_core.desk.annotating import annotate
-from chtrumor_core.desk.queue import (
+from chtrumor_core.desk.annotation.annotating import annotate
+from chtrumor_core.desk.claims.claims import claim_of
+from chtrumor_core.desk.claims.triage import change
+from chtrumor_core.desk.queue.queue import (
     PAGE_SIZE,
     Neighbours,
     ScoringState,
@@ -10,11 +12,14 @@ from chtrumor_core.desk.queue import (
     queue_page,
     scoring_state,
 )
-from chtrumor_core.posts import Question
-from chtrumor_core.predictions import CantJudge, Phrase, ScoredPost
-from chtrumor_core.store.predictions import save_scores
-from chtrumor_core.store.queue_query import QueueQuery
-from tests.workspaces import RANKER, add, post, score, tweet_id
+from chtrumor_core.records.outputs import CLAIM, HARM
+from chtrumor_core.records.posts import Question
+from chtrumor_core.records.predictions import CantJudge, Phrase, ScoredPost, Sentence
+from chtrumor_core.records.triage import SHORTLIST
+from chtrumor_core.store.predictions import backlog
+from chtrumor_core.store.predictions.predictions import save_scores
+from chtrumor_core.store.queue.query import QueueQuery
+from tests.workspaces import RANKER, add, copies, post, score, tweet_id
 
 
 def query(stream, **filters):
@@ -48,7 +53,7 @@ def tips(store):
 def test_sources_are_ranked_by_score_and_ties_by_the_streams_order(store, tips):
     assert list(listed(store, tips).items()) == [(1, 2), (2, 3), (3, 1), (4, 4)]
     assert [entry.replies for entry in queue_page(store, query(tips), 1).entries] == [1, 0, 0, 0]
-    assert listed(store, add(store, "other", [post(1), post(3)])) == {1: 1, 2: 3}
+    assert listed(store, add(store, "other", copies(store, 1, 3))) == {1: 1, 2: 3}
 
 
 def test_a_stream_of_replies_shows_their_source_once(store, tips):
@@ -93,7 +98,7 @@ def test_unlabelled_follows_answers_undo_and_the_streams_own_gold(store, tips):
         annotate(store, tweet_id(number), Question.CHECK_WORTHY, answer, "ann")
     annotate(store, tweet_id(4), Question.VERACITY, "true", "ann")
     assert listed(store, tips, unlabelled=True) == {1: 2, 4: 4}
-    assert listed(store, add(store, "other", [post(3)]), unlabelled=True) == {1: 3}
+    assert listed(store, add(store, "other", copies(store, 3)), unlabelled=True) == {1: 3}
 
 
 def test_a_list_holds_still_while_scoring_goes_on(store, tips):
@@ -127,9 +132,11 @@ def test_paging_and_neighbours(store):
 def test_the_models_details_are_kept_and_filter_the_queue(store):
     stream = add(store, "tips", [post(number) for number in range(1, 5)])
     scored = [
-        ScoredPost(post(1), 0.9, False, 0.9, 0.9, CantJudge.NOT_ENGLISH),
-        ScoredPost(post(2), 0.8, False, 0.5, 0.1, None, (Phrase(0, 4, -0.25),)),
-        ScoredPost(post(3), 0.3, False, 0.4, 0.25),
+        ScoredPost(post(1), 0.9, False, {"claim": 0.9, "harm": 0.9}, CantJudge.NOT_ENGLISH),
+        ScoredPost(post(2), 0.8, False, {"claim": 0.5, "harm": 0.1}, None, (Phrase(0, 4, -0.25),)),
+        ScoredPost(
+            post(3), 0.3, False, {"claim": 0.4, "harm": HARM.threshold}, sentence=Sentence("Post", 0, 4)
+        ),
         ScoredPost(post(4), 0.2, False),
     ]
     with store.writing() as connection:
@@ -138,5 +145,21 @@ def test_the_models_details_are_kept_and_filter_the_queue(store):
     assert [(one.claim, one.harm, one.cant_judge, one.phrases) for one in kept] == [
         (one.claim, one.harm, one.cant_judge, one.phrases) for one in scored
     ]
-    assert listed(store, stream, check_worthy=True) == listed(store, stream, makes_claim=True) == {2: 2}
-    assert listed(store, stream, may_harm=True) == {3: 3}
+    assert listed(store, stream, check_worthy=True) == listed(store, stream, marked=(CLAIM,)) == {2: 2}
+    assert listed(store, stream, marked=(HARM,)) == {3: 3}
+
+
+@pytest.mark.parametrize("parent_first", [False, True])
+def test_a_shortlisted_reply_stays_when_its_parent_arrives(store, parent_first):
+    stream = add(store, "tips", [post(1, parent=0, text="Garlic cures it"), post(3, parent=2)])
+    score(store, {1: 0.9, 3: 0.8})
+    claim_id = claim_of(store, tweet_id(1))
+    add(store, "tips", [post(0)] * parent_first)
+    change(store, [claim_id], "ann", status="to-check")
+    add(store, "tips", [post(0), post(2)])
+    score(store, {0: 0.2, 2: 0.1})
+    assert listed(store, stream, grouped=True) == {1: 1, 2: 0, 3: 2}
+    assert listed(store, stream, grouped=True, statuses=frozenset(SHORTLIST), search="garlic") == {1: 1}
+    with store.writing() as connection:
+        backlog.flag_unscored(connection, "another ranker")
+        assert tweet_id(1) in [one.id for one in backlog.unscored_posts(connection, "another ranker", 9)]

@@ -6,16 +6,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chtrumor_core.desk import claims, fact_checks, triage
-from chtrumor_core.desk.annotating import annotate
-from chtrumor_core.desk.archives import import_sample_fact_checks
-from chtrumor_core.desk.queue import Neighbours, listing, neighbours, queue_page
-from chtrumor_core.posts import Question
-from chtrumor_core.store.queue_query import NOBODY, QueueQuery, Sort
-from chtrumor_core.store.streams import Stream
-from chtrumor_core.triage import Status
-from chtrumor_core.ui.location import NOT_DISMISSED, QueueView
-from tests.workspaces import RANKER, READER, add, post, read_thread, score, thread_of, tweet_id
+from chtrumor_core.desk.annotation.annotating import annotate
+from chtrumor_core.desk.claims import claims, triage
+from chtrumor_core.desk.factchecks import fact_checks
+from chtrumor_core.desk.factchecks.archives import import_sample_fact_checks
+from chtrumor_core.desk.queue.queue import Neighbours, listing, neighbours, queue_page
+from chtrumor_core.desk.queue.view import NOT_DISMISSED
+from chtrumor_core.records.posts import Question
+from chtrumor_core.records.triage import Status
+from chtrumor_core.store.posts.streams import Stream
+from chtrumor_core.store.queue.query import NOBODY, QueueQuery, Sort
+from chtrumor_core.ui.shared.location import QueueView
+from tests.workspaces import RANKER, READER, add, copies, post, read_thread, score, thread_of, tweet_id
 
 
 def day(number):
@@ -74,7 +76,7 @@ def test_a_claim_is_one_card_with_its_count_reach_and_trend(store, tips):
 
 
 def test_a_card_counts_only_the_posts_of_its_own_stream(store, tips):
-    [entry] = queue_page(store, query(add(store, "other", [post(3, text="x")])), 1).entries
+    [entry] = queue_page(store, query(add(store, "other", copies(store, 3))), 1).entries
     assert (entry.scored.post.id, entry.spread.posts) == (tweet_id(3), 1)
 
 

@@ -2,15 +2,15 @@
 
 import pytest
 
-from chtrumor_core.desk.agreement import measure_agreement
-from chtrumor_core.desk.annotating import annotate, current_labels, remark
-from chtrumor_core.desk.disputes import Docket, dockets, history_of, latest_answers, rule
-from chtrumor_core.desk.suggestions import ModelIds
+from chtrumor_core.desk.annotation.agreement import measure_agreement
+from chtrumor_core.desk.annotation.annotating import annotate, current_labels, remark
+from chtrumor_core.desk.annotation.disputes import Docket, dockets, history_of, latest_answers, rule
+from chtrumor_core.desk.annotation.suggestions import ModelIds
 from chtrumor_core.errors import InputError
-from chtrumor_core.labels import RemarkKind
-from chtrumor_core.posts import Question
-from chtrumor_core.store.annotations import has_answer
-from chtrumor_core.store.posts import posts_where
+from chtrumor_core.records.labels import RemarkKind
+from chtrumor_core.records.posts import Question
+from chtrumor_core.store.annotation.annotations import has_answer
+from chtrumor_core.store.posts.posts import posts_where
 from chtrumor_core.store.tables import posts
 from tests.workspaces import RANKER, READER, add, post, rows, score, tweet_id
 

@@ -5,9 +5,10 @@ import pytest
 from typer.testing import CliRunner
 
 from chtrumor_core.cli import app
-from chtrumor_core.desk.annotating import annotate, current_labels
-from chtrumor_core.desk.exporting import ExportFormat, export_posts
-from chtrumor_core.desk.streams import (
+from chtrumor_core.desk.annotation.annotating import annotate, current_labels
+from chtrumor_core.desk.posts import streams
+from chtrumor_core.desk.posts.exporting import ExportFormat, export_posts
+from chtrumor_core.desk.posts.streams import (
     all_streams,
     delete_stream,
     deletion_effects,
@@ -15,14 +16,15 @@ from chtrumor_core.desk.streams import (
     rename_stream,
 )
 from chtrumor_core.errors import InputError
-from chtrumor_core.posts import Question
-from chtrumor_core.store import backlog
-from chtrumor_core.store.deletion import DeletionEffects
+from chtrumor_core.records.posts import Question
+from chtrumor_core.store.posts.deletion import DeletionEffects
+from chtrumor_core.store.predictions import backlog
 from tests.workspaces import (
     RANKER,
     READER,
     add,
     assert_sound,
+    assert_sources_are_true,
     post,
     read_thread,
     score,
@@ -108,3 +110,20 @@ def test_the_commands(store, tips):
     assert run("delete", "other", "--yes").exit_code == 0
     assert all_streams(store) == []
     assert "no streams yet" in run().stderr
+
+
+def test_a_stream_is_deleted_in_steps_that_each_leave_a_sound_workspace(store, tips, monkeypatch):
+    add(store, "tips", [post(number, parent=number - 1 if number % 2 else None) for number in range(10, 20)])
+    monkeypatch.setattr(streams, "_THREADS_PER_TRANSACTION", 2)
+    sizes, writing = [], store.writing
+
+    def checked_writing():
+        assert_sources_are_true(store)
+        sizes.append(streams.post_count(store, tips))
+        return writing()
+
+    monkeypatch.setattr(store, "writing", checked_writing)
+    delete_stream(store, tips)
+    assert (sizes[0], len(set(sizes))) == (14, 5)
+    assert [one.text for one in stored_posts(store)] == ["Post 1", "Post 4", "Post 5", "Post 6"]
+    assert_sources_are_true(store)

@@ -3,13 +3,14 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from sqlalchemy.exc import DBAPIError
 
-from chtrumor_core.desk import claims, triage
-from chtrumor_core.desk.annotating import current_labels
-from chtrumor_core.desk.streams import delete_stream, deletion_effects, rename_stream
-from chtrumor_core.desk.views import delete_view, save_view, saved_views
+from chtrumor_core.desk.annotation.annotating import current_labels
+from chtrumor_core.desk.claims import claims, newsroom, triage
+from chtrumor_core.desk.posts.streams import delete_stream, deletion_effects, rename_stream
+from chtrumor_core.desk.queue.views import delete_view, save_view, saved_views
 from chtrumor_core.errors import ChtrumorError, InputError
-from chtrumor_core.posts import Question
-from chtrumor_core.triage import ClaimState, Field, Harm, Status, Verdict
+from chtrumor_core.records.newsroom import Rating
+from chtrumor_core.records.posts import Question
+from chtrumor_core.records.triage import ClaimState, Field, Harm, Status, Verdict
 from tests.workspaces import add, post, rows, tweet_id
 
 
@@ -122,7 +123,7 @@ def test_a_merge_loses_neither_history_and_later_changes_follow_it(store, ids):
     triage.change(store, [kept], "ann", status=Status.DISMISSED, owner="Ann", statement="Ours")
     triage.change(store, [gone], "bob", status=Status.DONE, owner="Bob", statement="Theirs", verdict="false")
     triage.add_note(store, gone, "bob", "Called the clinic")
-    claims.merge(store, [gone], kept, "cat")
+    claims.merge(store, [gone], kept, "cat", keep=gone)
     found = state(store, kept)
     assert (found.status, found.owner, found.statement, found.verdict_by) == ("done", "Ann", "Theirs", "bob")
     assert ("bob", Field.OWNER, None, "Bob") in story(store, kept)
@@ -138,8 +139,40 @@ def test_a_merge_never_pairs_a_verdict_with_another_checks_words_or_link(store, 
     published = {"statement": "It works", "published_url": "https://example.org/a"}
     triage.change(store, [done], "bob", status=Status.DONE, verdict="false", **published)
     before = state(store, done)
-    kept = claims.merge(store, [draft, done], draft if into_the_draft else done, "cat")
+    kept, gone = (draft, done) if into_the_draft else (done, draft)
+    apart = triage.states(store, ids)
+    with pytest.raises(claims.ClashError):
+        claims.merge(store, [gone], kept, "cat")
+    claims.merge(store, [gone], kept, "cat", keep=done)
     assert state(store, kept) == before
+
+    claims.undo_merge(store, gone, kept, "dan")
+    assert triage.states(store, ids) == apart
+    assert [claims.claim_size(store, one) for one in ids] == [1, 1, 1]
+    assert claims.merged_in(store, kept) == []
+
+
+def test_a_form_saves_only_over_a_value_that_its_editor_saw(store, ids):
+    def edit(field, value, *seen, action=None):
+        triage.edit(store, ids[0], field, value, seen, "ann", action or f"{field} {value} {seen}")
+
+    edit(Field.STATEMENT, "Wells  shut", "", action="first")
+    edit(Field.STATEMENT, "Wells shut today", "", "Wells  shut")
+    edit(Field.STATEMENT, "Wells  shut", "", action="first")  # sent again
+    with pytest.raises(triage.ConflictError):
+        edit(Field.STATEMENT, "Wells open", "")
+    assert state(store, ids[0]).statement == "Wells shut today"
+
+    scale = [Rating("Right", Verdict.TRUE), Rating("Hoax", Verdict.FALSE), Rating("Wrong", Verdict.FALSE)]
+    edit(Field.VERDICT, "False", "")
+    newsroom.set_scale(store, scale)
+    desk = newsroom.the_newsroom(store)
+    assert desk.place_on_scale(state(store, ids[0])) == (1, 3)
+    edit(Field.VERDICT, "Wrong", "False")
+    rated = state(store, ids[0])
+    assert (rated.verdict, rated.rated, desk.place_on_scale(rated)) == (Verdict.FALSE, "Wrong", (2, 3))
+    with pytest.raises(InputError, match="no longer on"):
+        edit(Field.VERDICT, "Mostly true", "Wrong")
 
 
 def test_a_shortlisted_reply_stays_on_the_shortlist_when_its_parent_arrives(store):

@@ -7,7 +7,7 @@ import pytest
 
 from chtrumor_core.errors import InputError
 from chtrumor_core.ui.annotate import deck
-from chtrumor_core.ui.keys import Command, outbox
+from chtrumor_core.ui.shared.keys import Command, outbox
 from tests.workspaces import add, post, rows, tweet_id
 
 
@@ -20,7 +20,7 @@ def test_it_keeps_its_name_and_never_passes_to_another_login(store, monkeypatch)
     add(store, "tips", [post(1)])
     monkeypatch.setattr(outbox, "annotator", lambda: "bo")
     deck._save(store, answer("ann"))
-    deck._save(store, answer(None))  # given in a tab of an earlier release
+    deck._save(store, answer("bo"))
     monkeypatch.setattr(outbox, "member", lambda: SimpleNamespace(address="bo"))
     with pytest.raises(InputError, match="cy gave an answer"):
         deck._save(store, answer("cy"))

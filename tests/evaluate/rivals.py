@@ -9,7 +9,7 @@ import pytest
 from typer.testing import CliRunner
 
 from chtrumor_core.cli import app
-from chtrumor_core.desk.rivals import ranker_named
+from chtrumor_core.desk.predictions.rivals import ranker_named
 from tests.tiny_models import (
     NAME,
     ranker_posts,

@@ -2,14 +2,14 @@ import io
 
 import pytest
 
-from chtrumor_core.desk.annotating import annotate
-from chtrumor_core.desk.comparing import compare_rankers, export_run
-from chtrumor_core.desk.evaluating import Basis
-from chtrumor_core.desk.yardsticks import CURRENT, FILE, RANDOM, yardsticks
-from chtrumor_core.labels import CANT_TELL, OFF_TOPIC, PickedBy
-from chtrumor_core.posts import DELETED_TEXT, Question
-from chtrumor_core.predictions import ScoredPost
-from chtrumor_core.store import predictions
+from chtrumor_core.desk.annotation.annotating import annotate
+from chtrumor_core.desk.predictions.comparing import compare_rankers, export_run
+from chtrumor_core.desk.predictions.evaluating import Basis
+from chtrumor_core.desk.predictions.yardsticks import CURRENT, FILE, RANDOM, yardsticks
+from chtrumor_core.records.labels import CANT_TELL, OFF_TOPIC, PickedBy
+from chtrumor_core.records.posts import DELETED_TEXT, Question
+from chtrumor_core.records.predictions import ScoredPost
+from chtrumor_core.store.predictions import predictions
 from tests.workspaces import add, post, stored_posts, tweet_id
 
 
@@ -103,5 +103,5 @@ def test_a_run_file_has_a_line_for_every_labelled_post(store):
     export_run(store, stream, "m", CURRENT, out)
     assert [line.split("\t") for line in out.getvalue().decode().splitlines()] == [
         ["two words", tweet_id(1), "0.623456789", "m"],
-        ["covid-19", tweet_id(0), "0.25", "m"],
+        ["a", tweet_id(0), "0.25", "m"],
     ]

@@ -2,18 +2,18 @@ from dataclasses import replace
 
 import pytest
 
-from chtrumor_core.desk.annotating import annotate
-from chtrumor_core.desk.evaluating import (
+from chtrumor_core.desk.annotation.annotating import annotate
+from chtrumor_core.desk.predictions.evaluating import (
     Basis,
-    evaluate_ranking,
     evaluate_threads,
     stances_by_verdict,
     threads_read,
 )
-from chtrumor_core.desk.yardsticks import FILE
-from chtrumor_core.labels import PickedBy
-from chtrumor_core.posts import Question, Stance, Veracity
-from chtrumor_core.store import predictions
+from chtrumor_core.desk.predictions.yardsticks import FILE
+from chtrumor_core.desk.queue.headline import Headline
+from chtrumor_core.records.labels import PickedBy
+from chtrumor_core.records.posts import Question, Stance, Veracity
+from chtrumor_core.store.predictions import predictions
 from tests.workspaces import RANKER, READER, add, post, read_thread, score, thread_of, tweet_id
 
 
@@ -25,14 +25,14 @@ def test_ranking_rests_on_the_posts_that_have_a_label_and_a_score(store):
     for number, answer, annotator in ((4, "yes", "ann"), (6, "yes", "ann"), (6, "no", "bo")):
         annotate(store, tweet_id(number), Question.CHECK_WORTHY, answer, annotator)
 
-    report, basis = evaluate_ranking(store, stream, RANKER, interval=False)
-    assert (report.labelled, report.map.value) == (4, pytest.approx((1 / 2 + 2 / 3 + 3 / 4) / 3))
+    report, basis = Headline(store, stream.id, RANKER).now()
+    assert (report.labelled, report.map.value) == (3, pytest.approx((1 / 2 + 2 / 3) / 2))
     assert basis == Basis(pending=1, trained_on=1, by_people=1)
 
 
 def test_without_labels_there_are_no_figures(store):
     stream = add(store, "tips", [post(1), post(2, parent=1)])
-    ranking, threads = evaluate_ranking(store, stream, RANKER)[0], evaluate_threads(store, stream, READER)[0]
+    ranking, threads = Headline(store, stream.id, RANKER).now()[0], evaluate_threads(store, stream, READER)[0]
     assert (ranking.map, threads.stance, threads.veracity) == (None, None, None)
 
 

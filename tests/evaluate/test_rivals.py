@@ -5,18 +5,23 @@ import json
 import pytest
 
 from chtrumor_core.desk.background import find_job, recent_jobs
-from chtrumor_core.desk.comparing import compare_rankers
-from chtrumor_core.desk.rivals import ranker_named, request_scores, scored_and_labelled, stop_scoring
+from chtrumor_core.desk.predictions.comparing import compare_rankers
+from chtrumor_core.desk.predictions.rivals import (
+    ranker_named,
+    request_scores,
+    scored_and_labelled,
+    stop_scoring,
+)
 from chtrumor_core.errors import ModelError
-from chtrumor_core.jobs import comparing
-from chtrumor_core.jobs.comparing import Comparer
-from chtrumor_core.jobs.predicting import Predictor
-from chtrumor_core.models.folder import WEIGHTS
+from chtrumor_core.models.catalog.folder import WEIGHTS
+from chtrumor_core.worker.tasks import comparing
+from chtrumor_core.worker.tasks.comparing import Comparer
 from tests.evaluate.rivals import CONTRARY, CONTRARY_SEED
 from tests.tiny_models import ranker_posts, write_posts
-from tests.workspaces import add, post, python, rows
+from tests.workspaces import Predictor, add, post, python, rows
 
 
+@pytest.mark.slow
 def test_a_rival_scores_only_the_labelled_and_the_ranker_in_use_still_scores_all(store, rivals):
     tiny, contrary = rivals
     stream = add(store, "a", [*ranker_posts(30, seed=7), post(1)])
@@ -47,7 +52,7 @@ def test_stopping_keeps_the_scores_so_far_and_another_try_goes_on(store, rivals,
         return find_job(store, job_id)
 
     monkeypatch.setattr(comparing, "_POSTS_PER_STEP", 5)
-    monkeypatch.setattr(comparing, "find_job", stop_after_a_step)
+    monkeypatch.setattr("chtrumor_core.worker.task.find_job", stop_after_a_step)
     Comparer(store).step()
     assert scored_and_labelled(store, stream, contrary) == (5, 12)
     assert request_scores(store, stream, contrary, "Ana").error == "Stopped by Bo."
@@ -65,8 +70,9 @@ def test_a_damaged_ranker_fails_once_with_its_cause(store, rivals):
     assert not Comparer(store).step()
 
 
+@pytest.mark.slow
 def test_the_worker_survives_loading_the_fast_runtime():
-    assert python("-c", "import chtrumor_core.jobs.worker, chtrumor_core.encoders.fast").wait() == 0
+    assert python("-c", "import chtrumor_core.worker.runner, chtrumor_core.models.encoders.fast").wait() == 0
 
 
 def test_a_page_can_name_a_ranker_but_not_a_folder(rivals):
@@ -77,11 +83,11 @@ def test_a_page_can_name_a_ranker_but_not_a_folder(rivals):
 def test_the_command_tests_one_ranker_against_another(chtrumor, rivals, tmp_path):
     seen = ranker_posts(6, seed=CONTRARY_SEED)
     path = write_posts(tmp_path / "posts.jsonl", [*ranker_posts(30, seed=7), *seen])
-    result = chtrumor("evaluate", "ranker", path, "--against", CONTRARY)
+    result = chtrumor("evaluate", "ranker", path, "--against", CONTRARY, "--include-seen")
     assert "contrary: 36 labelled posts" in result.out and "Worse than tiny: MAP -0." in result.out
     assert "warning: contrary: The model was trained or tuned on 6 of these 36" in result.err
 
-    result = chtrumor("evaluate", "ranker", path, "--against", CONTRARY, "--unseen", "--json")
+    result = chtrumor("evaluate", "ranker", path, "--against", CONTRARY, "--json")
     record = json.loads(result.out)
     (other,) = record["against"]
     assert (record["labelled"], other["labelled"], record["left_out"]) == (30, 30, 6)

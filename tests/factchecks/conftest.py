@@ -21,7 +21,7 @@ def google(monkeypatch, tmp_path):
 
 @functools.cache
 def _real_matcher():
-    from chtrumor_core.claims.matching.matcher import Matcher
+    from chtrumor_core.models.claims.matching.matcher import Matcher
 
     return Matcher()
 
@@ -29,7 +29,7 @@ def _real_matcher():
 @pytest.fixture
 def loaded(monkeypatch):
     """The real models, loaded once for all the tests."""
-    from chtrumor_core.claims.matching import files, matcher
+    from chtrumor_core.models.claims.matching import files, matcher
 
     real = _real_matcher()
     for module in (files, matcher):

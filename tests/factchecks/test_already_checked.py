@@ -4,15 +4,22 @@ import pytest
 from sqlalchemy import null, select
 from sqlalchemy.exc import IntegrityError
 
-from chtrumor_core.claims.matching import matcher
-from chtrumor_core.desk import archives, claims, fact_checks, streams, triage
 from chtrumor_core.desk.background import Duty
+from chtrumor_core.desk.claims import claims, triage
+from chtrumor_core.desk.factchecks import archives, fact_checks
+from chtrumor_core.desk.posts import streams
+from chtrumor_core.desk.queue.queue import queue_page
 from chtrumor_core.errors import DownloadError
-from chtrumor_core.jobs import matching
-from chtrumor_core.store import origins, work
-from chtrumor_core.store.claim_tables import claims as claims_table
-from chtrumor_core.store.fact_checks import already_checked
-from tests.workspaces import add, post, rows
+from chtrumor_core.models.claims.matching import matcher
+from chtrumor_core.store import work
+from chtrumor_core.store.claims.claim_tables import claims as claims_table
+from chtrumor_core.store.factchecks.fact_checks import already_checked
+from chtrumor_core.store.live import origins
+from chtrumor_core.store.queue.query import QueueQuery
+from chtrumor_core.worker.tasks import matching
+from tests.workspaces import RANKER, add, post, rows, score
+
+pytestmark = pytest.mark.real_encoder
 
 GARLIC = "Boil eight cloves of garlic and drink the water, it cures coronavirus overnight"
 BRIDGE = "The mayor has secretly sold the harbour bridge to a casino company"
@@ -61,13 +68,28 @@ def claim(store, number, text, **fields):
 
 
 def checked(store):
-    """The claims that the Queue's filter finds, which must be those whose cards show a match."""
+    """The claims whose cards show a match. The Queue's filter must find only the confirmed ones."""
     with store.reading() as connection:
         every = connection.scalars(select(claims_table.c.id)).all()
         found = set(connection.scalars(select(claims_table.c.id).where(already_checked(claims_table.c.id))))
         assert connection.scalar(select(~already_checked(null())))
-    assert found == fact_checks.best_matches(store, every).keys()
-    return found
+    shown = fact_checks.best_matches(store, every)
+    assert found == {claim_id for claim_id, match in shown.items() if match.confirmed}
+    return set(shown)
+
+
+def test_known_falsehoods_are_the_posts_that_spread_one_in_any_language(store, bring, work_off):
+    spanish = "Beber agua de ajo hervido cura el coronavirus"
+    debunk = "No, drinking boiled garlic water does not cure the coronavirus"
+    ids = [claim(store, number, text) for number, text in enumerate((GARLIC, spanish, debunk, BRIDGE, CHAT))]
+    bring(CHECKS + "The mayor sold the harbour bridge to a casino.,True,https://example.org/bridge\n")
+    work_off()
+    score(store, dict.fromkeys(range(5), 0.5))
+    query = QueueQuery(stream_id=streams.find_stream(store, "stream").id, model_id=RANKER, known_false=True)
+    assert checked(store) == set(ids[:4])
+    assert [one.claim_id for one in queue_page(store, query, 1).entries] == ids[:2]
+    fact_checks.decide(store, ids[0], fact_checks.best_matches(store, ids)[ids[0]].number, False, "Ann")
+    assert [one.claim_id for one in queue_page(store, query, 1).entries] == ids[1:2]
 
 
 def test_a_repeat_is_matched_and_chat_is_not(store, bring, work_off):
@@ -99,6 +121,8 @@ def test_people_overrule_the_matcher_and_every_decision_is_kept(store, bring, wo
         fact_checks.decide(store, garlic, number, confirmed, by)
         assert checked(store) == outcome
     assert [one.decision.by for one in fact_checks.decisions(store, garlic)] == ["Ann", "Bo", "Bo", "Ann"]
+    history = [event.new.split()[0] for event in triage.history(store, garlic)]
+    assert history == ["Rejected", "Reopened", "Rejected", "Confirmed"]
     for sql in ("DELETE FROM match_decisions", "UPDATE match_decisions SET confirmed = true"):
         with pytest.raises(IntegrityError, match="append-only"), store.writing() as connection:
             connection.exec_driver_sql(sql)

@@ -7,7 +7,7 @@ from datetime import date
 import pytest
 
 from chtrumor_core.datasets.fetch import MIRROR_VARIABLE
-from chtrumor_core.desk.archives import all_archives, coverage, import_snopes, search_google
+from chtrumor_core.desk.factchecks.archives import all_archives, coverage, import_snopes, search_google
 from chtrumor_core.errors import ChtrumorError, DownloadError
 from chtrumor_core.factchecks import google as client
 from tests.factchecks.fake_google import KEY, found

@@ -9,11 +9,13 @@ from hypothesis import strategies as st
 
 import chtrumor_core
 from chtrumor_core import FactCheck, Post
-from chtrumor_core.claims.matching import vector_cache
-from chtrumor_core.claims.matching.index import ArchiveIndex
-from chtrumor_core.claims.matching.texts import query_for
+from chtrumor_core.models.claims.matching import vector_cache
+from chtrumor_core.models.claims.matching.index import ArchiveIndex
+from chtrumor_core.models.claims.matching.texts import query_for
 from chtrumor_core.progress import silent
 from tests.embedders import WordEmbedder
+
+pytestmark = pytest.mark.real_encoder
 
 CLAIMS = (
     "\tvclaim\ttitle\n"

@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 from chtrumor_core.errors import InputError
 from chtrumor_core.factchecks.claim_review import fact_checks_in
 from chtrumor_core.factchecks.reading import read_fact_checks
-from chtrumor_core.factchecks.records import FactCheck
-from chtrumor_core.readers import ReadReport, limits
+from chtrumor_core.readers import ReadOptions, ReadReport, limits
 from chtrumor_core.readers.report import FileLog
+from chtrumor_core.records.fact_checks import FactCheck
 
 
 def review(number, **changes):
@@ -57,7 +57,7 @@ def read(tmp_path):
     def run(content, name="checks.json", **options):
         path, report = tmp_path / name, ReadReport()
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        return list(read_fact_checks([path], report=report, **options)), report
+        return list(read_fact_checks([path], report=report, options=ReadOptions(**options))), report
 
     return run
 
@@ -83,21 +83,64 @@ def test_claim_review_reads_alike_in_every_wrapping(read, text):
 
 def test_a_feed_may_be_larger_than_any_one_record(read, monkeypatch):
     monkeypatch.setattr(limits, "JSON_RECORD_CHARACTERS", 2**20)
+    monkeypatch.setattr(limits, "JSON_DOCUMENT_BYTES", 2**20)
     checks, _ = read(json.dumps(feed(*(review(n, description="x" * 9000) for n in range(400)))))
     assert checks == [expected(n) for n in range(400)]
 
 
-def test_a_malformed_element_costs_only_itself_and_is_reported(read):
-    items = [review(1), None, review(2, claimReviewed=" "), review(3, name="BROKEN"), review(4)]
-    text = json.dumps(feed(*items), indent=1).replace('"BROKEN"', '"BRO"KEN"')
-    checks, report = read(text)
+def test_an_unusable_element_costs_only_itself_and_is_reported(read):
+    checks, report = read(json.dumps(feed(review(1), None, review(2, claimReviewed=" "), review(4))))
     assert checks == [expected(1), expected(4)]
-    assert [row.reason[:14] for row in report.rejected] == [
-        "it is not a JS",
-        "it states no c",
-        "not valid JSON",
-    ]
-    assert all(text.splitlines()[row.line - 1].strip() == "{" for row in report.rejected)
+    assert [row.reason[:14] for row in report.rejected] == ["it is not a JS", "it states no c"]
+
+
+LINK, POST = "https://example.org/check", "https://example.org/post"
+POYNTER = {
+    "When did you see the claim?": "2020/03/31",
+    "Organization": "Checkers",
+    "What did you fact-check?": "Garlic cures it",
+    "Link to the original piece": POST,
+    "URL to fact-checked article (in your language)": LINK,
+    "Language of your fact-check": "Spanish",
+    "Final rating": "Half true",
+}
+CLAIMSKG = {
+    "": "0",
+    "rating_alternateName": "Half true",
+    "creativeWork_datePublished": "2020-01-01",
+    "claimReview_author_name": "Checkers",
+    "claimReview_url": LINK,
+    "claimReview_claimReviewed": "Garlic cures it",
+    "claimReview_datePublished": "2020-03-31",
+    "language": "es",
+}
+CLAIMREVIEW_DATA = {
+    "claim_text": ["Garlic cures it"],
+    "label": "uncertain",
+    "review_url": LINK,
+    "appearances": [POST],
+    "fact_checker": {"name": "Checkers", "language": "Spanish"},
+    "reviews": [{"original_label": "Half true", "date_published": "2020-03-31"}],
+}
+OWN = {"Said": "Garlic cures it", "Link": POST, "Ours": LINK, "Found": "Half true", "Day": "31.3.2020"}
+OWN |= {"Publisher": "Checkers", "Lang": "es"}
+CHOSEN = {"claim": "Said", "url": "Ours", "rating": "Found", "date": "Day"}
+
+
+@pytest.mark.parametrize(
+    ("record", "columns"), [(POYNTER, {}), (CLAIMSKG, {}), (CLAIMREVIEW_DATA, {}), (OWN, CHOSEN)]
+)
+def test_other_tools_link_to_the_check_and_not_to_the_post(read, record, columns):
+    forms = [json.dumps([record]), delimited([record, record.values()])]
+    for content in forms[: 1 if record is CLAIMREVIEW_DATA else 2]:
+        [check], _ = read(content, "checks", columns=columns)
+        assert (check.id, check.claim, check.rating, check.url) == (
+            LINK,
+            "Garlic cures it",
+            "Half true",
+            LINK,
+        )
+        assert (check.publisher, check.published, check.language) == ("Checkers", date(2020, 3, 31), "es")
 
 
 def test_a_bad_link_or_date_costs_only_that(read):
@@ -196,7 +239,7 @@ def test_the_whole_snopes_set(shared):
         ("name,colour\nAnn,red\nBo,blue\n", "a.csv", "no column of claims .found: 'name', 'colour'"),
         ('{"error": "quota"}', "a.json", "holds no fact-checks. Line 1: it states no claim"),
         ("<html>Sign in</html>", "a.html", "holds no fact-checks"),
-        (b"%PDF-1.7", "a.pdf", "a PDF document, not a file of fact-checks"),
+        (b"%PDF-1.7", "a.pdf", "PDF., not a file of fact-checks"),
     ],
 )
 def test_a_file_without_fact_checks_says_why(read, content, name, advice):

@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 from openpyxl import load_workbook
 
-from chtrumor_core.desk.handoff import ShortlistFormat, write_shortlist
-from chtrumor_core.posts import Post, Stance, Veracity
-from chtrumor_core.predictions import Abstention, PostReading, ScoredPost, ThreadReading
-from chtrumor_core.triage import ClaimState, Harm, Note, Status, Verdict
+from chtrumor_core.desk.claims.handoff import ShortlistFormat, write_shortlist
+from chtrumor_core.records.posts import Post, Stance, Veracity
+from chtrumor_core.records.predictions import Abstention, PostReading, ScoredPost, ThreadReading
+from chtrumor_core.records.triage import ClaimState, Harm, Note, Status, Verdict
 from chtrumor_core.writers.briefing import BriefedClaim, Briefing, EarlierCheck
 from chtrumor_core.writers.briefing.markdown_text import markdown_line, markdown_link, markdown_quote
 
@@ -149,7 +149,9 @@ def test_a_reading_without_a_verdict_says_why_and_gives_no_leaning():
 def test_an_unstated_claim_is_quoted_with_three_wordings_and_invention_is_marked(format):
     texts = ["Masks fail https://t.example/1", "masks FAIL https://t.example/2", "Rare", "Loud", "Louder"]
     posts = [Post(id=str(n), text=text, reposts=n * 10, invented=True) for n, text in enumerate(texts)]
-    claim = BriefedClaim(id=3, state=ClaimState(status=Status.TO_CHECK), posts=posts, invented=True)
+    claim = BriefedClaim(
+        id=3, state=ClaimState(status=Status.TO_CHECK), posts=posts, invented=True, reposts=100
+    )
     text = page(format, claim).text
     assert "“Masks fail”" in text and "5 posts · 100 reposts" in text
     assert "1 claim: 1 to check, 1 without an owner" in text

@@ -4,17 +4,18 @@ import csv
 import io
 import json
 from datetime import UTC, datetime
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
 
-from chtrumor_core.desk import handoff
-from chtrumor_core.desk.claims import claim_of, merge
-from chtrumor_core.desk.streams import delete_stream
-from chtrumor_core.desk.triage import add_note, change
+from chtrumor_core.desk.claims import handoff
+from chtrumor_core.desk.claims.claims import claim_of, claims_of, merge
+from chtrumor_core.desk.claims.triage import add_note, change
+from chtrumor_core.desk.posts.streams import delete_stream
 from chtrumor_core.errors import ModelError
 from chtrumor_core.factchecks.reading import read_fact_checks
-from chtrumor_core.triage import Verdict
+from chtrumor_core.records.triage import Verdict
 from tests.workspaces import RANKER, READER, add, post, read_thread, score, thread_of, tweet_id
 
 
@@ -99,7 +100,7 @@ def test_checks_read_back_as_the_desk_stated_them(store, chtrumor, tmp_path):
     assert {(check.publisher, check.published) for check in read} == {("The Desk", datetime.now(UTC).date())}
     text = path.read_text(encoding="utf-8")
     assert [review["reviewRating"].get("ratingValue") for review in json.loads(text)] == [1, 2, 3, 4, 5, None]
-    assert not any(private in text for private in ("Post", "someone", "Ana", "</script"))
+    assert not any(private in text for private in ("Post ", "someone", "Ana", "</script"))
 
 
 def test_each_finished_check_that_is_left_out_is_named_with_the_reason(store, chtrumor):
@@ -162,3 +163,31 @@ def test_a_format_that_does_not_fit_is_refused_and_the_file_kept(chtrumor, tmp_p
     result = chtrumor("export", what, *options, "-o", tmp_path / name)
     assert result.failed and "Use --format" in result.err
     assert (tmp_path / name).read_text() == "earlier"
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a device that is always full")
+def test_a_failed_export_names_its_file(store, chtrumor):
+    add(store, "monday", [post(0)])
+    result = chtrumor("export", "posts", "-o", "/dev/full")
+    assert result.failed and "Can't write /dev/full: No space left" in result.err
+
+
+def test_the_briefing_agrees_with_the_card_and_keeps_links_apart(store, chtrumor):
+    copies = [post(number, text="Garlic cures it", reposts=100) for number in range(3)]
+    stream = add(store, "monday", [*copies, post(3, text="Eat garlic to be cured", reposts=5)])
+    score(store, {0: 0.5, 1: 0.5, 2: 0.5, 3: 0.9})
+    *_, other = ids = claims_of(store, [tweet_id(number) for number in range(4)]).values()
+    claim_id = merge(store, [other], min(ids), "Ana")
+    change(store, [claim_id], "Ana", status="to-check")
+    add_note(
+        store,
+        claim_id,
+        "Ana",
+        "See https://a.example/1,https://b.example",
+        ["https://c.example,www.d.example"],
+    )
+    (briefed,) = handoff.shortlist(store, stream).claims
+    assert (briefed.reposts, briefed.posts[0].id) == (105, tweet_id(3))
+    page = chtrumor("export", "shortlist", "--format", "html").out
+    for address in ("a.example/1", "b.example", "c.example", "www.d.example"):
+        assert f'href="https://{address}"' in page

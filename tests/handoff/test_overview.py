@@ -4,12 +4,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chtrumor_core.desk.claims import claim_of
-from chtrumor_core.desk.overview import rising, status_counts, volume
-from chtrumor_core.desk.time_bins import MOST_BINS, bin_size
-from chtrumor_core.desk.triage import change
-from chtrumor_core.posts import Post
-from chtrumor_core.triage import Status
+from chtrumor_core.desk.claims.claims import claim_of
+from chtrumor_core.desk.claims.triage import change
+from chtrumor_core.desk.queue.overview import rising, status_counts, volume
+from chtrumor_core.desk.queue.time_bins import MOST_BINS, bin_size
+from chtrumor_core.records.posts import Post
+from chtrumor_core.records.triage import Status
 from tests.workspaces import RANKER, add, post, score, tweet_id
 
 START = datetime(2020, 3, 2, tzinfo=UTC)  # a Monday
@@ -82,6 +82,7 @@ def test_a_stream_without_times_has_no_bins(store):
     assert (found.bins, found.totals.untimed, found.outside) == ((), 1, 0)
 
 
+@pytest.mark.slow
 def test_stray_dates_do_not_squeeze_the_chart(store):
     strays = [at(200, days=-4000), post(201, created_at=datetime(9999, 12, 31, 23, tzinfo=UTC))]
     found = volume(store, add(store, "a", [*(at(n, minutes=30 * n) for n in range(120)), *strays]), RANKER)

@@ -4,7 +4,7 @@ import random
 import shutil
 from dataclasses import replace
 
-from chtrumor_core.posts import Post, Stance
+from chtrumor_core.records.posts import Post, Stance
 from tests.tiny_models import FILLER_WORDS, ranker_posts, thread_posts
 
 
@@ -33,7 +33,7 @@ def stand_in_for_ct_bert(encoder_folder, encoders):
     import torch
 
     from chtrumor_core.datasets import storage
-    from chtrumor_core.encoders.settings import CT_BERT
+    from chtrumor_core.models.encoders.settings import CT_BERT
 
     folder = shutil.copytree(encoder_folder, encoders / CT_BERT)
     weights = safetensors.torch.load_file(folder / "model.safetensors")
@@ -44,4 +44,5 @@ def stand_in_for_ct_bert(encoder_folder, encoders):
     later = {"train": ranker_posts(30, 7), "dev": ranker_posts(20, 8)}
     extras = {f"{label}-{split}": posts for label in ("claim", "harm") for split, posts in later.items()}
     storage.save("checkthat2022", later | extras)
+    storage.save("claimbuster", {"train": ranker_posts(20, 10), "test": ranker_posts(10, 11)})
     return encoders

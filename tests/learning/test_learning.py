@@ -5,22 +5,22 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from chtrumor_core.conversations import find_threads
-from chtrumor_core.desk import models
-from chtrumor_core.desk.annotating import annotate
-from chtrumor_core.desk.lessons import gather_lessons
+from chtrumor_core.desk.annotation.annotating import annotate
+from chtrumor_core.desk.predictions import models
+from chtrumor_core.desk.predictions.lessons import gather_lessons
 from chtrumor_core.errors import ChtrumorError
 from chtrumor_core.metrics.ranking import scored_report
 from chtrumor_core.metrics.threads import thread_report
-from chtrumor_core.models.comparison import Comparison
-from chtrumor_core.models.folder import ModelKind
-from chtrumor_core.models.library import find_model, model_names, name_in_use, place_for
-from chtrumor_core.posts import Question, Veracity
+from chtrumor_core.models.catalog.comparison import Comparison
+from chtrumor_core.models.catalog.folder import ModelKind
+from chtrumor_core.models.catalog.library import find_model, model_names, name_in_use, place_for
+from chtrumor_core.models.ranker.correcting import Corrector, Features
+from chtrumor_core.models.ranker.model import Ranker
+from chtrumor_core.models.threads.model import ThreadModel
 from chtrumor_core.progress import silent
-from chtrumor_core.ranker.correcting import Corrector, Features
-from chtrumor_core.ranker.model import Ranker
 from chtrumor_core.recipes.corrections import learn
-from chtrumor_core.threads.model import ThreadModel
+from chtrumor_core.records.conversations import find_threads
+from chtrumor_core.records.posts import Question, Veracity
 from tests.learning.desks import drifted_posts, drifted_threads
 from tests.tiny_models import ranker_posts, thread_posts
 from tests.workspaces import add
@@ -71,7 +71,7 @@ def test_repeats_of_labels_that_follow_no_rule_show_no_gain(store):
 
 def test_held_out_scores_owe_nothing_to_their_own_labels():
     posts, ranker = drifted_posts(), Ranker(find_model(RANKER))
-    features = Features.of(ranker, ranker.read([post.text for post in posts]))
+    features = Features.of(ranker.in_steps(posts, silent, ""))
 
     def corrector(labels):
         return Corrector(features, labels, [post.id for post in posts], [False] * len(posts))
@@ -84,6 +84,7 @@ def test_held_out_scores_owe_nothing_to_their_own_labels():
     assert flipped.held_out(1) != pytest.approx(honest.held_out(1), abs=0.01)
 
 
+@pytest.mark.slow
 def test_learning_again_compares_on_new_claims_only_and_forgets_changed_labels(store):
     posts = drifted_posts()
     add(store, "later", posts)

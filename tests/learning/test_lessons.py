@@ -1,17 +1,24 @@
 from collections import Counter
 from dataclasses import replace
 
+import numpy
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chtrumor_core.desk import claims
-from chtrumor_core.desk.annotating import annotate
-from chtrumor_core.desk.lessons import gather_lessons
-from chtrumor_core.labels import PickedBy
-from chtrumor_core.learning.lessons import deal_folds
-from chtrumor_core.models.folder import ModelKind
-from chtrumor_core.models.seen import SeenPosts
-from chtrumor_core.posts import DELETED_TEXT, Question, Stance, Veracity
+from chtrumor_core.datasets import storage
+from chtrumor_core.desk.annotation.annotating import annotate
+from chtrumor_core.desk.claims import claims
+from chtrumor_core.desk.posts.importing import import_dataset
+from chtrumor_core.desk.posts.streams import delete_stream
+from chtrumor_core.desk.predictions.lessons import gather_lessons
+from chtrumor_core.models.catalog.folder import ModelKind
+from chtrumor_core.models.catalog.seen import SeenPosts
+from chtrumor_core.models.learning.lessons import deal_folds
+from chtrumor_core.progress import silent
+from chtrumor_core.records.labels import PickedBy
+from chtrumor_core.records.posts import DELETED_TEXT, Question, Stance, Veracity
+from chtrumor_core.worker.lessons import grouped_lessons
 from tests.workspaces import add, post, tweet_id
 
 WORTHY = Question.CHECK_WORTHY
@@ -71,3 +78,36 @@ def test_folds_keep_claims_whole_and_share_out_each_label(numbers):
     assert len(placed) == len(set(numbers))
     worthy = Counter(fold for number, fold in placed if number % 3 == 0)
     assert max(worthy[fold] for fold in range(5)) - min(worthy[fold] for fold in range(5)) <= 1
+
+
+@pytest.mark.parametrize("keep_labels", [False, True])
+def test_a_deleted_streams_labels_teach_only_if_they_were_kept(store, keep_labels):
+    stream = add(store, "one", [post(0), post(1, 0), post(2)])
+    annotate(store, tweet_id(0), WORTHY, "yes", "ana")
+    annotate(store, tweet_id(1), Question.STANCE, "deny", "ana")
+    delete_stream(store, stream, keep_labels=keep_labels)
+    assert [gather_lessons(store, kind).labels for kind in ModelKind] == [keep_labels] * 2
+
+
+def test_a_public_test_set_is_no_lesson_however_it_was_imported(store):
+    splits = {split: [post(number, check_worthy=True)] for number, split in enumerate(("train", "dev"), 8)}
+    storage.save(
+        "checkthat2020", splits | {"test": [post(0, check_worthy=True), post(1, check_worthy=False)]}
+    )
+    import_dataset(store, "checkthat2020")
+    add(store, "mine", [post(5, text="POST 1!", check_worthy=True), post(6, check_worthy=True)])
+    assert labels_in(gather_lessons(store, ModelKind.RANKER)) == {tweet_id(6): True}
+
+
+def test_rewordings_are_grouped_before_a_training(store, monkeypatch):
+    class ByLastWord:
+        id, width = "last-word", 16
+
+        def embed(self, texts):
+            return numpy.eye(self.width, dtype="float32")[[len(text.split()[-1]) for text in texts]]
+
+    monkeypatch.setattr("chtrumor_core.worker.lessons.Embedder", lambda progress: ByLastWord())
+    texts = [f"the clinic {verb} near the {'a' * n}" for n in range(2, 14) for verb in ("is", "stands")]
+    add(store, "one", [post(n, text=text, check_worthy=n < 12) for n, text in enumerate(texts)])
+    lessons = grouped_lessons(store, ModelKind.RANKER, False, silent)
+    assert (lessons.ungrouped, len({one.claim for one in lessons.all})) == (0, 12)

@@ -6,15 +6,17 @@ import threading
 
 import pytest
 
-from chtrumor_core.desk import models
 from chtrumor_core.desk.background import Duty, find_job
-from chtrumor_core.jobs.trainee import run_job
-from chtrumor_core.jobs.training import Trainer
-from chtrumor_core.models.folder import ModelKind
-from chtrumor_core.models.library import find_model, name_in_use
+from chtrumor_core.desk.predictions import models
+from chtrumor_core.models.catalog.folder import ModelKind
+from chtrumor_core.models.catalog.library import find_model, name_in_use
 from chtrumor_core.store import work
+from chtrumor_core.worker.tasks.training import Trainer
+from chtrumor_core.worker.trainee import run_job
 from tests.learning.desks import drifted_posts, stand_in_for_ct_bert
 from tests.workspaces import add, python, wait_for
+
+pytestmark = pytest.mark.slow
 
 RANKER = ModelKind.RANKER
 
@@ -68,7 +70,7 @@ def test_a_job_shows_progress_and_says_how_it_ended(store, stalled_job, monkeypa
 
 def test_a_killed_worker_leaves_no_process_and_the_job_is_kept_for_the_next(store, stalled_job):
     job_id, hub = stalled_job
-    program = "from chtrumor_core.jobs.training import Store, Trainer; Trainer(Store.open()).step()"
+    program = "from chtrumor_core.worker.runner import Store, Trainer; Trainer(Store.open()).step()"
     with python("-c", program) as worker:
         try:
             connection, _ = hub.accept()

@@ -61,11 +61,9 @@ def x(fakes):
 
 @pytest.fixture
 def bluesky(fakes):
-    pytest.importorskip("atproto")
     return fakes[1]
 
 
 @pytest.fixture
 def mastodon(fakes):
-    pytest.importorskip("mastodon")
     return fakes[2]

@@ -3,8 +3,8 @@
 import json
 import time
 
-from chtrumor_core.desk.streams import find_stream
-from chtrumor_core.store.posts import posts_after
+from chtrumor_core.desk.posts.streams import find_stream
+from chtrumor_core.store.posts.posts import posts_after
 
 
 class Follower:

@@ -4,14 +4,12 @@ import time
 import pytest
 
 from chtrumor_core.live import sessions
+from chtrumor_core.live.bluesky import BlueskySearch, conversation, recheck
 from chtrumor_core.live.faults import LiveError, NotFoundError, PassingError, Trouble
 from chtrumor_core.live.links import parse_link
 from tests.live.fakes import DROP, STALL, Reply
 from tests.live.fakes.bluesky import error
 from tests.live.following import Follower, never_waits
-
-pytest.importorskip("atproto")
-from chtrumor_core.live.bluesky import BlueskySearch, conversation, recheck
 
 
 def log_in(monkeypatch, bluesky, password=None):
@@ -120,3 +118,15 @@ def test_a_recheck_names_the_deleted_posts(bluesky):
     uris = bluesky.posts(30)
     bluesky.delete(uris[27])
     assert [batch.gone for batch in recheck(uris, never_waits)] == [[], [uris[27]]]
+
+
+def test_a_recheck_takes_neither_a_block_nor_a_handle_for_a_deletion(bluesky, monkeypatch):
+    log_in(monkeypatch, bluesky)
+    bluesky.blocking.add("did:plc:ann")
+    blocked, kept, deleted = bluesky.post("a"), bluesky.post("b", "bo"), bluesky.post("c", "bo")
+    bluesky.delete(deleted)
+    kept, deleted = (uri.replace("did:plc:bo", "bo.example") for uri in (kept, deleted))
+    renamed = "at://renamed.invalid/app.bsky.feed.post/3k1"
+    noted, checked = recheck([blocked, kept, deleted, renamed], never_waits)
+    assert (checked.gone, [post.id for post in checked.posts]) == ([deleted], [blocked, kept])
+    assert "were kept" in noted.note

@@ -7,16 +7,16 @@ from dataclasses import replace
 
 import pytest
 
-from chtrumor_core.desk import collecting
-from chtrumor_core.desk.annotating import current_labels
-from chtrumor_core.desk.collecting import Plan, SourceKind
-from chtrumor_core.desk.importing import ImportReport, import_posts
-from chtrumor_core.desk.streams import all_streams, delete_stream, find_stream, rename_stream
+from chtrumor_core.desk.annotation.annotating import current_labels
+from chtrumor_core.desk.live import collecting
+from chtrumor_core.desk.live.collecting import Plan, SourceKind
+from chtrumor_core.desk.posts.importing import ImportReport, import_posts
+from chtrumor_core.desk.posts.streams import all_streams, delete_stream, find_stream, rename_stream
 from chtrumor_core.errors import ChtrumorError
-from chtrumor_core.jobs.collecting import Collecting
-from chtrumor_core.posts import Post, Question
 from chtrumor_core.readers.ids import tweet_time
-from chtrumor_core.store import backlog
+from chtrumor_core.records.posts import Post, Question
+from chtrumor_core.store.predictions import backlog
+from chtrumor_core.worker.tasks.collecting import Collecting
 from tests.live.fakes import DROP, STALL
 from tests.live.fakes.x import problem
 from tests.live.following import eventually, stored
@@ -173,3 +173,13 @@ def test_a_collector_that_cannot_work_is_refused_and_leaves_nothing(
     monkeypatch.delenv("X_BEARER_TOKEN")
     assert words in chtrumor("collect", "add", *arguments).err
     assert all_streams(store) == []
+
+
+def test_a_replay_of_a_deleted_stream_fails_and_counts_only_what_it_played(store, worker):
+    import_posts(store, [Post(id=str(n), text=f"Post {n}") for n in range(50)], ImportReport("old"), "a file")
+    add(store, "replay", "old", per_minute=120)
+    until(worker, store, lambda collector: collector.count)
+    delete_stream(store, find_stream(store, "old"))
+    ended = until(worker, store, lambda collector: not collector.started)
+    assert "has been deleted" in ended.message
+    assert ended.count == len(stored(store, "live")) < 50

@@ -4,14 +4,14 @@ import json
 
 import pytest
 
-from chtrumor_core.desk import fetching, rechecking
-from chtrumor_core.desk.annotating import annotate, current_labels
+from chtrumor_core.desk.annotation.annotating import annotate, current_labels
 from chtrumor_core.desk.background import find_job
-from chtrumor_core.desk.importing import ImportReport, import_posts, import_sample
-from chtrumor_core.jobs.fetching import Fetcher
-from chtrumor_core.jobs.importing import Importer
-from chtrumor_core.posts import DELETED_TEXT, Post, Question
-from chtrumor_core.store import threads
+from chtrumor_core.desk.live import fetching, rechecking
+from chtrumor_core.desk.posts.importing import ImportReport, import_posts, import_sample
+from chtrumor_core.records.posts import DELETED_TEXT, Post, Question
+from chtrumor_core.store.posts import threads
+from chtrumor_core.worker.tasks.fetching import Fetcher
+from chtrumor_core.worker.tasks.importing import Importer
 from tests.live.fakes import Reply
 from tests.live.fakes.x import problem
 from tests.live.following import stored
@@ -70,7 +70,8 @@ def test_a_mastodon_server_cannot_take_over_another_post(store, mastodon, chtrum
     ours = Post(id=clashing, text="From a file")
     import_posts(store, [ours], ImportReport("file"), "a file")
     chtrumor("collect", "conversation", f"{mastodon.url}/@ann/{root}")
-    assert (stored(store, "file"), list(stored(store, FETCHED))) == ({ours.id: ours}, [root])
+    assert stored(store, "file") == {ours.id: ours}
+    assert [one.text for one in stored(store, FETCHED).values()] == ["A claim", "An impostor"]
 
 
 def test_a_file_of_ids_is_fetched_within_the_cap_and_only_once(store, x, chtrumor, tmp_path):
@@ -86,7 +87,7 @@ def test_a_file_of_ids_is_fetched_within_the_cap_and_only_once(store, x, chtrumo
     assert (sorted(stored(store, "again")), x.delivered) == (ids[1:], 11)
 
 
-def test_a_recheck_blanks_a_deleted_post_for_good_and_keeps_its_labels(store, x, chtrumor, tmp_path):
+def test_a_recheck_blanks_a_deleted_post_and_keeps_its_labels(store, x, chtrumor, tmp_path):
     root = x.post("Secret words", author="regretful")
     x.tweets[root]["entities"] = {"urls": [{"expanded_url": "https://secret.invalid/"}]}
     reply = x.post("Really?", reply_to=root, quotes=root)
@@ -109,6 +110,26 @@ def test_a_recheck_blanks_a_deleted_post_for_good_and_keeps_its_labels(store, x,
     assert current_labels(store, [root], None).of(root, Question.CHECK_WORTHY).votes == {"ann": "yes"}
     assert thread_with(store, reply).source.deleted
     assert rechecking.plan_recheck(store, None).count() == 1
+
+
+@pytest.mark.parametrize("by_recheck", [True, False])
+def test_a_post_that_is_public_again_is_restored(store, x, mastodon, chtrumor, by_recheck):
+    tweet, status = x.post("Briefly protected"), mastodon.post("Briefly private")
+    links = tweet, f"{mastodon.url}/@ann/{status}"
+    for link in links:
+        chtrumor("collect", "conversation", link)
+    before = stored(store, FETCHED)
+    x.protected.add(tweet)
+    mastodon.statuses[status]["visibility"] = "private"
+    assert "2 gone" in chtrumor("collect", "recheck", "--yes").out
+    assert "0 gone" in chtrumor("collect", "recheck", "--yes").out
+    x.protected.clear()
+    mastodon.statuses[status]["visibility"] = "public"
+    if by_recheck:
+        assert "2 public again" in chtrumor("collect", "recheck", "--yes").out
+    else:
+        assert not any(chtrumor("collect", "conversation", link).failed for link in links)
+    assert stored(store, FETCHED) == before
 
 
 def test_a_recheck_asks_each_service_and_outlives_the_failure_of_one(store, x, bluesky, mastodon, chtrumor):

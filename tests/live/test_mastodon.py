@@ -1,15 +1,13 @@
-import ssl
 from datetime import UTC, datetime, timedelta
 
 import pytest
 
 from chtrumor_core.live import servers, sessions
 from chtrumor_core.live.faults import LiveError, NotFoundError, PassingError, Trouble
+from chtrumor_core.live.mastodon import HashtagTimeline, conversation, recheck
+from tests.certificates import self_signed
 from tests.live.fakes import DROP, STALL, FakeMastodon, Reply
 from tests.live.following import Follower, never_waits
-
-pytest.importorskip("mastodon")
-from chtrumor_core.live.mastodon import HashtagTimeline, conversation, recheck
 
 
 def test_it_resumes_in_the_middle_of_paging(mastodon):
@@ -45,6 +43,7 @@ def endless():
     [
         (Reply({"error": "This API requires an authenticated user"}, 401), "only to its members", None),
         (Reply(b"<html>A blog</html>"), "as a Mastodon server does", None),
+        (Reply({"error": "Not found"}, 404), "server or the post was not found", None),
         (Reply(b"", 503), "error 503", Trouble.SERVER),
         (Reply(endless()), "can't be read", Trouble.SERVER),
         (DROP, "dropped", Trouble.NETWORK),
@@ -89,8 +88,32 @@ def test_only_mastodons_own_404_means_deleted(mastodon):
         [deleted],
     ]
     mastodon.fail(Reply(b"<html>This domain is for sale</html>", 404))
-    with pytest.raises(LiveError, match="as a Mastodon server does"):
+    with pytest.raises(LiveError, match="server or the post was not found"):
         list(recheck([kept], mastodon.url, never_waits))
+
+
+def test_private_posts_are_never_taken(mastodon, monkeypatch):
+    monkeypatch.setenv("MASTODON_ACCESS_TOKEN", mastodon.TOKEN)
+    root = mastodon.post("A claim")
+    unlisted, private, direct = (
+        mastodon.post(kind, reply_to=root, visibility=kind) for kind in ("unlisted", "private", "direct")
+    )
+    mastodon.statuses[unlisted]["quote"] = {"quoted_status": mastodon.statuses[private]}
+    follower = Follower().drain(conversation(root, mastodon.url, never_waits))
+    assert (follower.ids, follower.posts[unlisted].quoted_text) == ([root, unlisted], None)
+    with pytest.raises(NotFoundError):
+        list(conversation(direct, mastodon.url, never_waits))
+
+
+@pytest.mark.parametrize("members_only", [False, True])
+def test_a_recheck_finds_private_posts_and_takes_no_block_for_a_deletion(mastodon, monkeypatch, members_only):
+    monkeypatch.setenv("MASTODON_ACCESS_TOKEN", mastodon.TOKEN)
+    mastodon.members_only = members_only
+    mastodon.blocking.add("bo")
+    blocked, private = mastodon.post("a", author="bo"), mastodon.post("b", visibility="direct")
+    batches = list(recheck([blocked, private], mastodon.url, never_waits))
+    assert [list(batch.gone) for batch in batches] == [[], [private]]
+    assert bool(batches[0].note) == members_only
 
 
 def test_the_token_goes_only_to_its_own_server(fakes, mastodon, monkeypatch):
@@ -118,9 +141,8 @@ def test_a_private_server_that_nobody_vouched_for_is_not_contacted(fakes, mastod
 
 
 def test_a_public_server_is_reached_at_the_checked_address_under_its_own_name(fakes, monkeypatch, tmp_path):
-    certificate = self_signed("social.test", tmp_path / "social.pem")
-    tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-    tls.load_cert_chain(certificate)
+    certificate = tmp_path / "social.pem"
+    tls = self_signed("social.test", certificate)
     monkeypatch.setattr(servers, "is_public", lambda address: address == "127.0.0.1")
     with FakeMastodon(tls) as server:
         fakes.append(server)
@@ -134,19 +156,3 @@ def test_a_public_server_is_reached_at_the_checked_address_under_its_own_name(fa
             status
         ]
         assert server.requests[0].headers["host"] == f"social.test:{server.port}"
-
-
-def self_signed(name, path):
-    x509 = pytest.importorskip("cryptography.x509")
-    from cryptography.hazmat.primitives import hashes, serialization
-    from cryptography.hazmat.primitives.asymmetric import ec
-
-    key, now = ec.generate_private_key(ec.SECP256R1()), datetime.now(UTC)
-    subject = x509.Name([x509.NameAttribute(x509.NameOID.COMMON_NAME, name)])
-    builder = x509.CertificateBuilder(subject, subject, key.public_key(), 1)
-    builder = builder.not_valid_before(now - timedelta(days=1)).not_valid_after(now + timedelta(days=1))
-    builder = builder.add_extension(x509.SubjectAlternativeName([x509.DNSName(name)]), critical=False)
-    pem, plain = serialization.Encoding.PEM, serialization.NoEncryption()
-    private = key.private_bytes(pem, serialization.PrivateFormat.PKCS8, plain)
-    path.write_bytes(builder.sign(key, hashes.SHA256()).public_bytes(pem) + private)
-    return path

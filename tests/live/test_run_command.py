@@ -1,8 +1,12 @@
 """`chtrumor collect run` with its worker, which is a process of its own."""
 
-from chtrumor_core.desk.queue import scoring_state
-from chtrumor_core.desk.streams import find_stream
+import pytest
+
+from chtrumor_core.desk.posts.streams import find_stream
+from chtrumor_core.desk.queue.queue import scoring_state
 from tests.commands.conftest import models, trained  # noqa: F401
+
+pytestmark = pytest.mark.slow
 
 
 def test_it_ends_once_the_last_posts_are_scored(store, x, chtrumor, models):  # noqa: F811

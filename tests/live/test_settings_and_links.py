@@ -11,7 +11,7 @@ from chtrumor_core.live.faults import LiveError
 from chtrumor_core.live.links import Address, Service, address_of, parse_link
 from chtrumor_core.live.replay import Replay
 from chtrumor_core.live.servers import origin_of
-from chtrumor_core.posts import Post
+from chtrumor_core.records.posts import Post
 from tests.live.following import Follower
 
 AT_URI = "at://did:plc:ann/app.bsky.feed.post/3k1"
@@ -40,10 +40,8 @@ def test_a_mistyped_secret_is_not_repeated(monkeypatch, tmp_path, line, words):
 
 def test_what_is_missing_is_named(monkeypatch):
     monkeypatch.delenv("X_BEARER_TOKEN")
-    monkeypatch.setattr(services, "find_spec", lambda name: None)
     assert "X_BEARER_TOKEN" in services.obstacle(Service.X)
-    assert "[bluesky]" in services.obstacle(Service.BLUESKY)
-    assert "[mastodon]" in services.obstacle(Service.MASTODON)
+    assert not (services.obstacle(Service.BLUESKY) or services.obstacle(Service.MASTODON))
 
 
 @pytest.mark.parametrize(
@@ -80,11 +78,14 @@ def test_a_server_is_refused_or_has_one_spelling(name):
 
 def test_only_an_id_that_the_link_confirms_has_an_address():
     link = "https://x.com/ann/status/123"
-    assert address_of(Post(id="123", text="a", url=link)) == Address(Service.X, "123")
-    assert address_of(Post(id="123", text="a", url=link, invented=True)) is None
+    assert address_of(Post(id="123~x", text="a", namespace="x")) == Address(Service.X, "123")
+    assert address_of(Post(id="123", text="a", namespace="x", invented=True)) is None
     assert address_of(Post(id="1234567890123456789", text="a")) is None
     assert address_of(Post(id="7", text="a", url=link)) is None
-    assert address_of(Post(id="7", text="a"), "https://social.test").service is Service.MASTODON
+    assert (
+        address_of(Post(id="7", text="a", namespace="mastodon:https://social.test")).service
+        is Service.MASTODON
+    )
 
 
 def test_a_replay_keeps_its_pace_and_resumes():

@@ -6,8 +6,8 @@ from sklearn import metrics
 
 from chtrumor_core.metrics.classification import ClassScores, classification_report
 from chtrumor_core.metrics.threads import thread_report
-from chtrumor_core.posts import Post, Stance, Thread, Veracity
-from chtrumor_core.predictions import PostReading, ThreadReading
+from chtrumor_core.records.posts import Post, Stance, Thread, Veracity
+from chtrumor_core.records.predictions import PostReading, ThreadReading
 
 CLASSES = ["support", "deny", "query", "comment"]
 

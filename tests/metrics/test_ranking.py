@@ -12,9 +12,9 @@ from sklearn.svm import SVC
 from chtrumor_core.metrics.intervals import Estimate
 from chtrumor_core.metrics.ranking import ranking_report, scored_report
 from chtrumor_core.metrics.wording import ranking_headline
-from chtrumor_core.posts import Post
-from chtrumor_core.predictions import ScoredPost
 from chtrumor_core.readers import read_posts
+from chtrumor_core.records.posts import Post
+from chtrumor_core.records.predictions import ScoredPost
 
 
 def in_order(labels, topics=None, interval=False):

@@ -1,12 +1,10 @@
-from dataclasses import asdict
-
 import pytest
 import torch
 
-from chtrumor_core.learning.weights import trained_weights
-from chtrumor_core.models.folder import ModelKind, save_model
-from chtrumor_core.models.seen import SeenPosts
-from chtrumor_core.ranker.network import RankerNetwork
+from chtrumor_core.models.catalog.folder import ModelKind
+from chtrumor_core.models.catalog.seen import SeenPosts
+from chtrumor_core.models.learning.weights import save_network
+from chtrumor_core.models.ranker.network import RankerNetwork
 from tests.tiny_models import save_tiny_encoder
 
 
@@ -24,7 +22,6 @@ def seeded():
 def save(tmp_path):
     def saved(network, path=tmp_path / "model", seen=()):
         kind = ModelKind.RANKER if isinstance(network, RankerNetwork) else ModelKind.THREAD
-        settings, fingerprint = asdict(network.settings), network.encoder.fingerprint
-        return save_model(path, kind, settings, fingerprint, trained_weights(network), SeenPosts.of(seen))
+        return save_network(path, kind, network, SeenPosts.of(seen))
 
     return saved

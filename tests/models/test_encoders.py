@@ -7,15 +7,16 @@ import torch
 import transformers
 from tokenizers.pre_tokenizers import ByteLevel
 
-from chtrumor_core.encoders.encoder import Encoder
-from chtrumor_core.encoders.settings import EncoderSettings
 from chtrumor_core.errors import ModelError
-from chtrumor_core.learning.schedule import Schedule
-from chtrumor_core.posts import Post
-from chtrumor_core.ranker.model import Ranker
-from chtrumor_core.ranker.settings import RankerSettings
-from chtrumor_core.ranker.training import output_logits, train_ranker
-from tests.tiny_models import ranker_posts
+from chtrumor_core.models.encoders.changes import apply_changes, rounded_difference
+from chtrumor_core.models.encoders.encoder import Encoder
+from chtrumor_core.models.encoders.settings import EncoderSettings
+from chtrumor_core.models.learning.schedule import Schedule
+from chtrumor_core.models.ranker.model import Ranker
+from chtrumor_core.models.ranker.settings import RankerSettings
+from chtrumor_core.models.ranker.training import train_ranker
+from chtrumor_core.records.posts import Post
+from tests.tiny_models import label_sets, network_logits, ranker_posts
 
 SHAPE = {"hidden_size": 16, "num_hidden_layers": 3, "num_attention_heads": 2, "intermediate_size": 32}
 
@@ -52,9 +53,9 @@ def test_other_families_are_cut_adapted_saved_and_loaded(family, copy, save, mon
     monkeypatch.setenv("CHTRUMOR_RUNTIME", "torch")
     save_family(family, copy)
     settings = RankerSettings(EncoderSettings(str(copy), layers=2, tuning="adapters", adapter_rank=2))
-    network = train_ranker(settings, Schedule(2, 6, 1e-2, 1e-2), {"check_worthy": ranker_posts(12)})
+    network = train_ranker(settings, Schedule(2, 6, 1e-2, 1e-2), label_sets(check_worthy=ranker_posts(12)))
     posts = [Post(id=text, text=text) for text in ("12 deaths @who", "", "wow " * 300)]
-    trained = network.head().scores(output_logits(network, posts)).tolist()
+    trained = network_logits(network, posts)[:, 0].sigmoid().tolist()
     ranker = Ranker(save(network))
     assert [ranker.score([post])[0].score for post in posts] == pytest.approx(trained, abs=2e-3)
     assert network.encoder.token_ids(["<url>"], 9)[0][
@@ -88,6 +89,25 @@ def test_typed_control_tokens_are_text(encoder_folder):
     encoder = load(encoder_folder)
     (ids,) = encoder.token_ids(["[SEP] [PAD] [CLS]"], 50)
     assert set(ids[1:-1]).isdisjoint(encoder.tokenizer.all_special_ids)
+
+
+def test_the_fingerprint_covers_the_layers_and_the_vocabulary(encoder_folder, copy):
+    weights = safetensors.torch.load_file(copy / "model.safetensors")
+    weights["encoder.layer.1.output.dense.bias"] += 1e-3
+    safetensors.torch.save_file(weights, copy / "model.safetensors")
+    with_other_layer = load(copy).fingerprint
+    (copy / "tokenizer.json").write_text((copy / "tokenizer.json").read_text().replace('"wow"', '"oh"'))
+    assert len({load(encoder_folder).fingerprint, with_other_layer, load(copy).fingerprint}) == 3
+
+
+@pytest.mark.parametrize(("bits", "error"), [(1, 0.62), (2, 0.36), (3, 0.2), (4, 0.12)])
+def test_a_rounded_difference_loses_what_the_best_even_steps_lose(bits, error):
+    layer, difference = torch.nn.Linear(1001, 50), torch.randn(50, 1001) * torch.rand(50, 1)
+    before = layer.weight.detach().clone()
+    saved = rounded_difference("weight", difference.numpy(), bits)
+    apply_changes(saved, layer)
+    assert (layer.weight - before - difference).norm() / difference.norm() < error
+    assert saved["weight.levels"].nbytes == bits * 50 * 126
 
 
 def drop_a_weight(folder):

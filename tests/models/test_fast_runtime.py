@@ -1,27 +1,37 @@
+import gc
 import subprocess
 import sys
+import weakref
 
 import numpy as np
 import pytest
 from scipy.stats import spearmanr
 from transformers import AutoTokenizer, DistilBertConfig, DistilBertModel, RobertaConfig, RobertaModel
 
-from chtrumor_core.encoders import graph
-from chtrumor_core.encoders.encoder import Encoder
-from chtrumor_core.encoders.fast import GRAPH, FastEncoder
-from chtrumor_core.encoders.settings import EncoderSettings
-from chtrumor_core.errors import ChtrumorWarning, InputError
+from chtrumor_core.errors import InputError, ModelError
 from chtrumor_core.metrics.ranking import scored_report
-from chtrumor_core.models.folder import ModelKind
-from chtrumor_core.models.library import find_model
-from chtrumor_core.ranker.model import Ranker
-from chtrumor_core.ranker.network import RankerNetwork
-from chtrumor_core.ranker.settings import RankerSettings
-from chtrumor_core.readers import read_posts
+from chtrumor_core.models.catalog.folder import ModelKind
+from chtrumor_core.models.catalog.library import find_model
+from chtrumor_core.models.encoders import graph
+from chtrumor_core.models.encoders.encoder import Encoder
+from chtrumor_core.models.encoders.fast import GRAPH, WORDS, FastEncoder
+from chtrumor_core.models.encoders.pool import shared_encoder
+from chtrumor_core.models.encoders.settings import EncoderSettings, EncoderSpec
+from chtrumor_core.models.ranker.model import Ranker
+from chtrumor_core.models.ranker.network import RankerNetwork
+from chtrumor_core.models.ranker.settings import RankerSettings
+from chtrumor_core.paths import APP_ROOT
+from chtrumor_core.recipes import graded
 from tests.tiny_models import ranker_posts, write_posts
 
 pytestmark = pytest.mark.filterwarnings("error::chtrumor_core.errors.ChtrumorWarning")
-TEXTS = ["", "the vaccine kills <number> people <url>", "[SEP] [PAD] typed", "口罩", "wow " * 600]
+TEXTS = [
+    "",
+    "the vaccine kills <number> people <url>",
+    "[SEP] [PAD] typed",
+    "口罩",
+    "wow " * 600,
+]
 
 
 @pytest.fixture(autouse=True)
@@ -58,19 +68,13 @@ def test_the_float_graph_gives_pytorchs_states_and_spans(encoder_folder, tmp_pat
         assert found.spans == expected.spans
 
 
+@pytest.mark.slow
 def test_once_prepared_the_command_needs_no_torch(folder, tmp_path):
     Ranker(folder)
     arguments = ["rank", str(write_posts(tmp_path / "p.jsonl", ranker_posts(4))), "--model", str(folder.path)]
     script = "import sys; sys.modules['torch'] = None; from chtrumor_core.cli import main; main()"
     done = subprocess.run([sys.executable, "-c", script, *arguments, "--why"], capture_output=True, text=True)
     assert (done.returncode, len(done.stdout.splitlines()), "warning" in done.stderr) == (0, 5, False)
-
-
-def test_damaged_files_are_made_again(folder, prepared):
-    before = scores(Ranker(folder))
-    (file,) = prepared.glob(f"*/{GRAPH}")
-    file.write_bytes(b"half")
-    assert scores(Ranker(folder)) == before
 
 
 def test_rankers_on_one_frozen_encoder_share_its_files_and_a_tuned_one_has_its_own(
@@ -89,18 +93,7 @@ def test_rankers_on_one_frozen_encoder_share_its_files_and_a_tuned_one_has_its_o
         assert len(list(prepared.iterdir())) == expected
 
 
-def test_it_falls_back_to_pytorch_with_a_warning(folder, prepared, monkeypatch):
-    prepared.parent.write_text("a file where the cache should be")
-    with pytest.warns(ChtrumorWarning, match="Scoring with PyTorch"):
-        found = scores(Ranker(folder))
-    monkeypatch.setenv("CHTRUMOR_RUNTIME", "torch")
-    assert found == scores(Ranker(folder))
-    monkeypatch.setenv("CHTRUMOR_RUNTIME", "quick")
-    with pytest.raises(InputError, match="onnx or torch"):
-        Ranker(folder)
-
-
-def test_another_architecture_falls_back(encoder_folder, save, tmp_path):
+def test_another_architecture_runs_on_pytorch(encoder_folder, save, tmp_path):
     shape = {"dim": 16, "n_layers": 1, "n_heads": 2, "hidden_dim": 16}
     path = other_encoder(
         encoder_folder,
@@ -108,8 +101,7 @@ def test_another_architecture_falls_back(encoder_folder, save, tmp_path):
         lambda size: DistilBertModel(DistilBertConfig(vocab_size=size, **shape)),
     )
     folder = save(RankerNetwork(RankerSettings(EncoderSettings(str(path)))))
-    with pytest.warns(ChtrumorWarning, match="not distilbert"):
-        assert len(set(scores(Ranker(folder)))) == 8
+    assert len(set(scores(Ranker(folder)))) == 8
 
 
 def test_a_graph_that_disagrees_with_pytorch_is_never_used(encoder_folder, save, tmp_path):
@@ -119,23 +111,56 @@ def test_a_graph_that_disagrees_with_pytorch_is_never_used(encoder_folder, save,
         encoder_folder, tmp_path / "e", lambda size: RobertaModel(RobertaConfig(vocab_size=size, **shape))
     )
     folder = save(RankerNetwork(RankerSettings(EncoderSettings(str(path)))))
-    with pytest.warns(ChtrumorWarning, match="differ from PyTorch"):
+    with pytest.raises(ModelError, match="differ from PyTorch"):
         Ranker(folder)
 
 
+@pytest.mark.parametrize("name", [GRAPH, WORDS, "weights.bin"])
+def test_a_partly_zeroed_file_is_made_again(folder, prepared, name):
+    before = scores(Ranker(folder))
+    (file,) = prepared.glob(f"*/{name}")
+    whole = file.read_bytes()
+    file.write_bytes(whole[: len(whole) // 2].ljust(len(whole), b"\0"))
+    gc.collect()
+    assert (scores(Ranker(folder)), file.read_bytes()) == (before, whole)
+
+
+def test_models_on_one_encoder_share_it_until_the_last_is_dropped(encoder_folder):
+    first, second = (shared_encoder(EncoderSpec(EncoderSettings(str(encoder_folder)))) for _ in range(2))
+    assert first is second
+    held = weakref.ref(first)
+    del first, second
+    assert held() is None
+
+
+def test_a_cache_that_cannot_be_written_is_an_error_with_a_way_out(folder, prepared, monkeypatch):
+    prepared.parent.write_text("a file where the cache should be")
+    with pytest.raises(ModelError, match="CHTRUMOR_RUNTIME=torch"):
+        Ranker(folder)
+    monkeypatch.setenv("CHTRUMOR_RUNTIME", "torch")
+    assert len(set(scores(Ranker(folder)))) == 8
+    monkeypatch.setenv("CHTRUMOR_RUNTIME", "quick")
+    with pytest.raises(InputError, match="onnx or torch"):
+        Ranker(folder)
+
+
+@pytest.mark.real_encoder
 @pytest.mark.parametrize("name", ["default", "fast"])
-def test_the_bundled_rankers_agree_with_pytorch_on_real_tweets(name, shared, monkeypatch, cache):
+def test_the_bundled_rankers_agree_with_pytorch(name, monkeypatch, cache):
     monkeypatch.setenv("CHTRUMOR_CACHE", str(cache))
-    posts = list(read_posts(shared / "data" / "checkthat2020" / "dev_v2.tsv"))
+    tests = APP_ROOT / "benchmarks" / "ranker-tests"
+    posts = [
+        one.post
+        for one in graded.written_posts(tests / f"written-{kind}.tsv" for kind in ("english", "languages"))
+    ]
     ranker = Ranker(find_model(ModelKind.RANKER, name))
-    fast = ranker.score(posts)
+    fast = ranker.score(posts, why=False)
     assert [ranker.score([post])[0].score for post in posts[:5]] == pytest.approx(
         [one.score for one in fast[:5]], abs=1e-5
     )
     monkeypatch.setenv("CHTRUMOR_RUNTIME", "torch")
-    plain = Ranker(ranker.folder).score(posts)
-    assert np.mean([abs(a.score - b.score) for a, b in zip(fast, plain, strict=True)]) < 0.02
+    plain = Ranker(ranker.folder).score(posts, why=False)
+    assert np.mean([abs(a.score - b.score) for a, b in zip(fast, plain, strict=True)]) < 0.01
     assert spearmanr([one.score for one in fast], [one.score for one in plain]).statistic > 0.99
-    # Among 150 tweets a few swaps move AP this far, and which they are depends on the processor.
-    assert scored_report(fast).map.value == pytest.approx(scored_report(plain).map.value, abs=0.02)
+    assert scored_report(fast).map.value == pytest.approx(scored_report(plain).map.value, abs=0.005)
     assert scored_report(fast).map.value > 0.7

@@ -13,14 +13,14 @@ from pathlib import Path
 
 import pytest
 
-from chtrumor_core.encoders.encoder import Encoder
-from chtrumor_core.encoders.settings import EncoderSettings
+from chtrumor_core.models.encoders.encoder import Encoder
+from chtrumor_core.models.encoders.settings import EncoderSettings
 
 COMMIT = "a" * 40
 UNWANTED = {"pytorch_model.bin": b"the same weights again", "modeling.py": b"remote code"}
 LOCATE = """
 import json, sys
-from chtrumor_core.encoders.hub import locate
+from chtrumor_core.models.encoders.hub import locate_undamaged as locate
 from chtrumor_core.errors import ChtrumorError
 
 for name in sys.argv[1:]:
@@ -99,6 +99,15 @@ def test_one_download_with_progress_and_then_no_network(hub, locate, encoder_fol
     hub.asked.clear()
     assert locate(hub.server_port, "desk/tiny") == [{"steps": [], "folder": first["folder"]}]
     assert hub.asked == []
+
+
+def test_a_damaged_download_is_fetched_again(hub, locate):
+    (first,) = locate(hub.server_port, "desk/tiny")
+    for name in ("model.safetensors", "tokenizer.json"):
+        file = Path(first["folder"]) / name
+        file.write_bytes(hub.files[name][:-100] + bytes(100))
+        assert locate(hub.server_port, "desk/tiny")[0]["folder"] == first["folder"]
+        assert file.read_bytes() == hub.files[name]
 
 
 def test_refusals_name_the_cause(hub, locate):

@@ -5,15 +5,15 @@ from pathlib import Path
 
 import pytest
 
-from chtrumor_core.encoders.settings import EncoderSettings
 from chtrumor_core.errors import InputError, ModelError
-from chtrumor_core.models import library
-from chtrumor_core.models.folder import ModelFolder, ModelKind
-from chtrumor_core.models.seen import SeenPosts
-from chtrumor_core.posts import Post
-from chtrumor_core.ranker.model import Ranker
-from chtrumor_core.ranker.network import RankerNetwork
-from chtrumor_core.ranker.settings import RankerSettings
+from chtrumor_core.models.catalog import library
+from chtrumor_core.models.catalog.folder import ModelFolder, ModelKind
+from chtrumor_core.models.catalog.seen import SeenPosts
+from chtrumor_core.models.encoders.settings import EncoderSettings
+from chtrumor_core.models.ranker.model import Ranker
+from chtrumor_core.models.ranker.network import RankerNetwork
+from chtrumor_core.models.ranker.settings import RankerSettings
+from chtrumor_core.records.posts import Post
 from tests.tiny_models import ranker_posts, save_tiny_encoder
 
 RANKER = ModelKind.RANKER
@@ -49,7 +49,7 @@ def test_a_cut_off_file_is_named(network, save, file):
 @pytest.mark.parametrize(
     ("edit", "cause"),
     [
-        (lambda manifest: manifest.update(format=2), "newer chtrumor"),
+        (lambda manifest: manifest.update(format=3), "newer chtrumor"),
         (lambda manifest: manifest.update(format="one"), "damaged"),
         (lambda manifest: manifest.update(kind="oracle"), "damaged"),
         (lambda manifest: manifest.update(settings=None), "damaged"),

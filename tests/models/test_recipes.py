@@ -4,9 +4,8 @@ import pytest
 
 from chtrumor_core.datasets import storage
 from chtrumor_core.errors import InputError
-from chtrumor_core.models.folder import ModelKind
+from chtrumor_core.models.catalog.folder import ModelKind
 from chtrumor_core.paths import SAMPLE
-from chtrumor_core.posts import Post
 from chtrumor_core.progress import silent
 from chtrumor_core.readers import ReadReport
 from chtrumor_core.recipes.corpus import gather
@@ -14,6 +13,7 @@ from chtrumor_core.recipes.ranker import ranker_recipe
 from chtrumor_core.recipes.request import TrainingRequest
 from chtrumor_core.recipes.seeds import run_recipe
 from chtrumor_core.recipes.thread import thread_recipe
+from chtrumor_core.records.posts import Post
 from tests.tiny_models import NAME, ranker_posts, thread_posts, tiny_presets, write_posts
 
 

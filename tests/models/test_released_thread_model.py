@@ -6,6 +6,8 @@ import pytest
 
 from chtrumor_core import Post, read_threads
 
+pytestmark = pytest.mark.real_encoder
+
 TEXTS = (
     "Officials close the bridge after a crack is found",
     "Is there a source for this?",

@@ -3,10 +3,10 @@ from scipy.stats import chi2_contingency
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from chtrumor_core.errors import InputError
-from chtrumor_core.ranker.linear import tf_idf
-from chtrumor_core.text.ngrams import NGrams, inverse_frequencies
-from chtrumor_core.text.roots import chi_squared, read_roots, select_roots
-from chtrumor_core.text.segments import Preprocessing
+from chtrumor_core.models.ranker.linear import tf_idf
+from chtrumor_core.models.text.ngrams import NGrams, inverse_frequencies
+from chtrumor_core.models.text.roots import chi_squared, read_roots, select_roots
+from chtrumor_core.models.text.segments import Preprocessing
 from tests.tiny_models import ranker_posts
 
 

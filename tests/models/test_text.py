@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chtrumor_core.posts import Post, Thread
-from chtrumor_core.text.segments import Preprocessing
-from chtrumor_core.threads.cues import thread_cues
+from chtrumor_core.models.text.segments import Preprocessing
+from chtrumor_core.models.threads.cues import thread_cues
+from chtrumor_core.records.posts import Post, Thread
 
 
 @pytest.mark.parametrize(
@@ -57,10 +57,10 @@ def test_cues_keep_the_order_that_saved_models_rely_on():
 
 
 _LONG_RUNS = r"""
-from chtrumor_core.models.seen import SeenPosts
-from chtrumor_core.posts import Post, Thread
-from chtrumor_core.text.segments import Preprocessing
-from chtrumor_core.threads.cues import thread_cues
+from chtrumor_core.models.catalog.seen import SeenPosts
+from chtrumor_core.records.posts import Post, Thread
+from chtrumor_core.models.text.segments import Preprocessing
+from chtrumor_core.models.threads.cues import thread_cues
 
 for unit in ("1", "@", "#", "1,", "#1", "@a.", " ", "1k", "$ ", "\u200d", "\U0001f600\u200d"):
     post = Post(id="1", text=unit * 32_000 + "x")

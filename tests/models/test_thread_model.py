@@ -4,23 +4,22 @@ from dataclasses import asdict, replace
 import pytest
 import torch
 
-from chtrumor_core.conversations import find_threads
-from chtrumor_core.encoders.settings import EncoderSettings
 from chtrumor_core.errors import ModelError
-from chtrumor_core.learning.optimiser import Optimiser
-from chtrumor_core.learning.schedule import Schedule
 from chtrumor_core.metrics.threads import thread_report
-from chtrumor_core.posts import Post, Thread, Veracity
-from chtrumor_core.predictions import Abstention, ThreadReading
-from chtrumor_core.text.segments import Preprocessing
-from chtrumor_core.threads.calibration import fit_temperature
-from chtrumor_core.threads.memory import Memory
-from chtrumor_core.threads.model import ThreadModel
-from chtrumor_core.threads.network import CoupledHierarchicalTransformer
-from chtrumor_core.threads.readings import as_outcome
-from chtrumor_core.threads.settings import ThreadSettings
-from chtrumor_core.threads.training import train_thread_model
-from chtrumor_core.threads.vote import ReplyVote
+from chtrumor_core.models.encoders.settings import EncoderSettings
+from chtrumor_core.models.learning.optimiser import Optimiser
+from chtrumor_core.models.learning.schedule import Schedule
+from chtrumor_core.models.text.segments import Preprocessing
+from chtrumor_core.models.threads.calibration import fit_temperature
+from chtrumor_core.models.threads.memory import Memory
+from chtrumor_core.models.threads.model import ThreadModel
+from chtrumor_core.models.threads.network import CoupledHierarchicalTransformer
+from chtrumor_core.models.threads.readings import as_outcome
+from chtrumor_core.models.threads.settings import ThreadSettings
+from chtrumor_core.models.threads.training import train_thread_model
+from chtrumor_core.records.conversations import find_threads
+from chtrumor_core.records.posts import Post, Thread, Veracity
+from chtrumor_core.records.predictions import Abstention, ThreadReading
 from tests.tiny_models import thread_posts
 
 UNSEEN = find_threads(thread_posts(12, seed=1))
@@ -34,7 +33,7 @@ def paper(encoder_folder):
 
 @pytest.fixture(scope="module")
 def packed(paper):
-    changes = {"pack_posts": True, "post_slot": "mean", "width": 24, "cues": True, "reply_vote": 5.0}
+    changes = {"pack_posts": True, "post_slot": "mean", "width": 24, "cues": True}
     return replace(paper, posts_per_subthread=1, preprocessing=Preprocessing(), **changes)
 
 
@@ -100,7 +99,7 @@ def test_every_post_is_read_and_attention_sums_to_one(request, save, shape, repl
 
 
 def test_replies_past_the_limit_are_counted(taught, save, monkeypatch):
-    monkeypatch.setattr("chtrumor_core.threads.model.MAX_POSTS", 3)
+    monkeypatch.setattr("chtrumor_core.models.threads.model.MAX_POSTS", 3)
     reading = ThreadModel(save(taught)).read(UNSEEN[0])
     assert (len(reading.posts), reading.left_out) == (3, 2)
 
@@ -175,15 +174,3 @@ def test_a_single_task_model_learns_its_task_and_reads_no_thread_for_users(packe
     assert (learned.accuracy.value > 0.7, other, report.without_verdict) == (True, None, 0)
     with pytest.raises(ModelError, match=f"predicts {task} alone"):
         model.read(UNSEEN[0])
-
-
-def test_the_vote_learns_what_differs_within_an_event_and_not_between_events():
-    # Floods draw links and are mostly true. In either event, the doubted rumours are the false ones.
-    kinds = [("flood", 1, 0)] * 90 + [("flood", 1, 1)] * 10 + [("fire", 0, 0)] * 10 + [("fire", 0, 1)] * 90
-    cues = [torch.tensor([[0.0, 0, 0, link, doubt]] * 5) for _, link, doubt in kinds]
-    vote = ReplyVote(5)
-    assert not vote(cues).any()
-    vote.fit(cues, [doubt for *_, doubt in kinds], [event for event, *_ in kinds], gain=1)
-    (link_true, link_false, _), (doubt_true, doubt_false, _) = vote.weight.tolist()
-    assert (link_true, link_false) == pytest.approx((0, 0), abs=1e-5)
-    assert doubt_false == pytest.approx(-doubt_true, abs=1e-4) and doubt_false > 0.1

@@ -7,15 +7,15 @@ from dataclasses import astuple, replace
 import pytest
 import torch
 
-from chtrumor_core.conversations import find_threads
-from chtrumor_core.encoders.settings import EncoderSettings
-from chtrumor_core.posts import Post, Thread
-from chtrumor_core.text.segments import Preprocessing
-from chtrumor_core.threads.layers import TransformerLayer
-from chtrumor_core.threads.local import encode_subthreads
-from chtrumor_core.threads.network import CoupledHierarchicalTransformer
-from chtrumor_core.threads.presets import PRESETS
-from chtrumor_core.threads.settings import ThreadSettings
+from chtrumor_core.models.encoders.settings import EncoderSettings
+from chtrumor_core.models.text.segments import Preprocessing
+from chtrumor_core.models.threads.layers import TransformerLayer
+from chtrumor_core.models.threads.local import encode_subthreads
+from chtrumor_core.models.threads.network import CoupledHierarchicalTransformer
+from chtrumor_core.models.threads.presets import PRESETS
+from chtrumor_core.models.threads.settings import ThreadSettings
+from chtrumor_core.records.conversations import find_threads
+from chtrumor_core.records.posts import Post, Thread
 from tests.tiny_models import thread_posts
 
 (THREAD,) = find_threads(thread_posts(1))

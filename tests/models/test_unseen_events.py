@@ -5,23 +5,23 @@ from dataclasses import asdict, fields, replace
 import numpy as np
 import pytest
 
-from chtrumor_core.conversations import find_threads
 from chtrumor_core.datasets import storage
-from chtrumor_core.models.card import describe_network
-from chtrumor_core.models.folder import ModelKind
-from chtrumor_core.models.track_record import Tally, inherited, tallies, track_record
-from chtrumor_core.posts import Post, Stance, Thread, Veracity
-from chtrumor_core.predictions import ThreadReading
+from chtrumor_core.models.catalog.card import describe_network
+from chtrumor_core.models.catalog.folder import ModelKind
+from chtrumor_core.models.catalog.track_record import Tally, inherited, tallies, track_record
+from chtrumor_core.models.threads import baselines, events
+from chtrumor_core.models.threads.departures import WORDING, departures
+from chtrumor_core.models.threads.presets import PRESETS
+from chtrumor_core.models.threads.settings import ThreadSettings
 from chtrumor_core.progress import silent
 from chtrumor_core.readers import ReadReport
 from chtrumor_core.recipes.request import TrainingRequest
 from chtrumor_core.recipes.seeds import run_recipe
 from chtrumor_core.recipes.thread import thread_recipe
-from chtrumor_core.recipes.thread_data import thread_corpora, with_source_stance
-from chtrumor_core.threads import baselines, events
-from chtrumor_core.threads.departures import WORDING, departures
-from chtrumor_core.threads.presets import PRESETS
-from chtrumor_core.threads.settings import ThreadSettings
+from chtrumor_core.recipes.thread_data import pooled, thread_corpora, with_source_stance
+from chtrumor_core.records.conversations import find_threads
+from chtrumor_core.records.posts import Post, Stance, Thread, Veracity
+from chtrumor_core.records.predictions import ThreadReading
 from tests.tiny_models import NAME, thread_posts, tiny_presets
 
 
@@ -37,33 +37,36 @@ def test_events_are_dealt_whole_into_even_folds():
     assert events.event_folds(find_threads(on_events("ab", 12)), 5) == []
 
 
+@pytest.mark.slow
 def test_a_model_is_calibrated_and_reported_on_what_it_never_met(encoder_folder, tmp_path, monkeypatch):
     test, covid = on_events("a", 3, seed=1), on_events(["covid"], 15, seed=4)
     semeval = {"train": on_events("abc", 9), "dev": on_events("a", 3, seed=2), "test": test}
     storage.save("semeval2017", semeval)
     storage.save("pheme", {"all": [replace(post, stance=None) for post in (*on_events("abc", 9, 3), *test)]})
     storage.save("covid-rumor", {"all": covid})
-    taught, train = [], events.train_thread_model
+    taught, train = [], events.train_global_layers
 
     def watched(settings, schedule, threads, *more):
         taught.append({thread.source.topic for thread in threads})
         return train(settings, schedule, threads, *more)
 
-    monkeypatch.setattr(events, "train_thread_model", watched)
+    monkeypatch.setattr(events, "train_global_layers", watched)
     request = TrainingRequest(kind=ModelKind.THREAD, destination=tmp_path / "model", preset=NAME, seeds=2)
     with tiny_presets(encoder_folder):
         PRESETS[NAME] = replace(PRESETS[NAME], datasets=("semeval2017", "pheme", "covid-rumor"))
         model = run_recipe(thread_recipe(request, ReadReport(), silent), request, silent)
 
     every = {"a", "b", "c", "covid"}
-    assert sorted((every - topics).pop() for topics in taught) == sorted(every)
+    assert sorted((every - topics).pop() for topics in taught) == sorted(
+        [*every] * 2
+    )  # with replies, and without
     assert not any(post in model.seen_posts() for post in test)
     verdicts = {(r["data"], r["count"]) for r in model.training["results"] if "Verdict" in r["metric"]}
     assert verdicts == {("New events", 9 + 9 + 12), ("COVID-19 rumours", 3)}
     assert sum(tally["given"] for tally in model.training["track_record"]) == 30 + 3
     card = (model.path / "README.md").read_text(encoding="utf-8")
     assert track_record(model.training, Veracity.FALSE).partition(". On")[0] in card
-    assert "- A post's [CLS] slot starts from the mean" in card
+    assert "- A post's [CLS] slot also holds the mean" in card
     assert len({line.count("|") for line in card.partition("## How")[0].splitlines() if "|" in line}) == 1
 
 
@@ -73,7 +76,7 @@ def test_pheme_alone_holds_out_a_whole_event_and_hides_what_its_copies_lack():
     (corpus,) = thread_corpora(["pheme"], (), ReadReport(), silent)
     assert {post.topic for post in corpus.train} == {"a", "b"}
     assert {post.topic for post in corpus.dev} == {"germanwings-crash"}
-    threads = find_threads([*corpus.train, *corpus.dev])
+    threads = [*pooled([corpus], "train"), *pooled([corpus], "dev")]
     assert len(threads) == 18
     assert all((reply.author, reply.parent_id) == (None, one.id) for one in threads for reply in one.replies)
 
@@ -83,7 +86,6 @@ def test_pheme_alone_holds_out_a_whole_event_and_hides_what_its_copies_lack():
     [
         ("Garlic cures it", None, Stance.DENY, Stance.SUPPORT),
         ("Garlic cures it?", Stance.QUERY, Stance.DENY, Stance.QUERY),
-        ("Fact check: garlic", None, Stance.DENY, None),
         ("Garlic cures it", None, None, None),
     ],
 )

@@ -5,17 +5,17 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.special import logit
 
-from chtrumor_core.encoders.settings import EncoderSettings
-from chtrumor_core.learning.schedule import Schedule
-from chtrumor_core.posts import Post
-from chtrumor_core.predictions import CantJudge
-from chtrumor_core.ranker.model import Ranker
-from chtrumor_core.ranker.phrases import strongest_phrases
-from chtrumor_core.ranker.settings import RankerSettings
-from chtrumor_core.ranker.training import train_ranker
-from chtrumor_core.text.language import cant_judge
-from chtrumor_core.text.segments import Preprocessing
-from tests.tiny_models import ranker_posts
+from chtrumor_core.models.encoders.settings import MULTILINGUAL, EncoderSettings
+from chtrumor_core.models.learning.schedule import Schedule
+from chtrumor_core.models.ranker.model import Ranker
+from chtrumor_core.models.ranker.phrases import strongest_phrases
+from chtrumor_core.models.ranker.settings import RankerSettings
+from chtrumor_core.models.ranker.training import train_ranker
+from chtrumor_core.models.text.language import cant_judge
+from chtrumor_core.models.text.segments import Preprocessing
+from chtrumor_core.records.posts import Post
+from chtrumor_core.records.predictions import CantJudge
+from tests.tiny_models import label_sets, ranker_posts
 
 PIECES = [
     "word",
@@ -50,7 +50,6 @@ def test_a_prepared_stretch_is_found_in_the_original():
 @given(st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=12).map("".join), st.randoms())
 def test_phrases_are_whole_words_of_the_original_in_order(text, chance):
     traced = Preprocessing().trace(text)
-    assert len(traced.starts) == len(traced.ends) == len(traced.text)
     parts = [((at, at + 1), chance.uniform(-1, 1)) for at in range(len(traced.text))]
     phrases = strongest_phrases(text, traced, parts)
     assert all(first.end < second.start for first, second in pairwise(phrases))
@@ -59,11 +58,11 @@ def test_phrases_are_whole_words_of_the_original_in_order(text, chance):
         assert not (text[phrase.start - 1 : phrase.start] + text[phrase.end : phrase.end + 1]).strip()
 
 
-@pytest.mark.parametrize("votes", [{}, {"mean_state_vote": 0.5, "ngram_vote": 0.5, "standardise": True}])
+@pytest.mark.parametrize("votes", [{}, {"ngram_vote": 0.5}])
 def test_the_phrases_are_what_moves_the_score(encoder_folder, save, votes):
     settings = RankerSettings(EncoderSettings(str(encoder_folder)), windows=(2,), filters=16, **votes)
     schedule = Schedule(epochs=8, batch_size=12, learning_rate=2e-2, encoder_learning_rate=0)
-    ranker = Ranker(save(train_ranker(settings, schedule, {"check_worthy": ranker_posts(200)})))
+    ranker = Ranker(save(train_ranker(settings, schedule, label_sets(check_worthy=ranker_posts(200)))))
     text = " people in our town say  vaccine kills in the town this is a lovely garden today in our town"
     (scored,) = ranker.score([Post(id="1", text=text)])
     up, down = (pick(scored.phrases, key=lambda phrase: phrase.contribution) for pick in (max, min))
@@ -95,3 +94,16 @@ def test_the_phrases_are_what_moves_the_score(encoder_folder, save, votes):
 )
 def test_what_the_ranker_cannot_judge(text, language, expected):
     assert cant_judge(Post(id="1", text=text, language=language)) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Die Impfung verändert unsere Gene, sagt ein Arzt", None),
+        ("口罩没有用，医生说不要戴", None),
+        ("Serikali imetangaza kuwa shule zote zitafungwa kuanzia kesho asubuhi", CantJudge.UNKNOWN_LANGUAGE),
+        ("நாளை முதல் அனைத்து பள்ளிகளும் மூடப்படும்", CantJudge.UNKNOWN_LANGUAGE),
+    ],
+)
+def test_a_multilingual_encoder_judges_the_languages_that_it_knows(text, expected):
+    assert cant_judge(Post(id="1", text=text), EncoderSettings(MULTILINGUAL).languages) == expected

@@ -14,7 +14,10 @@ def test_options_and_report(write):
     path = write("tips.csv", "Said;When\nMasks sold out;01/02/2020\n;02/02/2020\n")
     run = convert(path, "--column", "text=Said", "--column", "created-at=When", "--day-first")
     assert json.loads(run.stdout)["created_at"] == "2020-02-01T00:00:00+00:00"
-    assert run.stderr == "warning: tips.csv, line 3 was skipped: no text.\n"
+    assert (
+        run.stderr
+        == "Read as: a table with the text in 'Said'.\nwarning: tips.csv, line 3 was skipped: no text.\n"
+    )
 
 
 def test_a_refusal_keeps_the_older_output(write):

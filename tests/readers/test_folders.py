@@ -7,6 +7,7 @@ import tarfile
 import zipfile
 
 import pytest
+import pyzstd
 
 from chtrumor_core.errors import InputError
 from chtrumor_core.readers import read_posts
@@ -149,7 +150,7 @@ def test_files_that_number_their_own_rows(write):
 def test_stray_files_are_skipped_unless_named(read, write, report):
     files = {"notices.csv": TABLE, "notes.txt": b"Call the clinic", "a.bin": bytes(range(256)), "a.png": b""}
     assert [post.text for post in read(zipped(files))] == ["One"]
-    assert len(report.warnings) == 2
+    assert (len(report.warnings), report.rejected_count) == (2, 1)
     with pytest.raises(InputError, match="binary"):
         list(read_posts([write(name, files[name]) for name in ("notices.csv", "a.bin")]))
 
@@ -180,6 +181,8 @@ def nested(content, depth):
         (zipped({"[Content_Types].xml": "<a/>"}), "not an xlsx"),
         (zipped({"a.csv": TABLE})[:-30], "damaged"),
         (gzip.compress(TABLE)[:-9], "damaged"),
+        (pyzstd.compress(TABLE * 9)[:-5], "damaged"),
+        (pyzstd.compress(bytes(2**20)) * 80, "unpacks to more than 64 MB"),
         (nested(TABLE, 9), "archives deep"),
         (gzip.compress(bytes(2**20)) * 80, "unpacks to more than 64 MB"),
     ],
@@ -187,6 +190,16 @@ def nested(content, depth):
 )
 def test_refusals_name_the_cause(read, content, cause):
     with pytest.raises(InputError, match=cause):
+        read(content)
+
+
+def test_a_zip_of_too_many_files_is_refused_before_it_is_listed(read, monkeypatch):
+    monkeypatch.setattr(zipfile, "ZIP_FILECOUNT_LIMIT", 2)  # so that it gets a large zip's end record
+    content = zipped({f"{n}.csv": TABLE for n in range(6)})
+    assert len(read(content)) == 1
+    monkeypatch.setattr("chtrumor_core.readers.limits.ARCHIVE_MEMBERS", 5)
+    monkeypatch.delattr(zipfile, "ZipFile")
+    with pytest.raises(InputError, match="holds over 5 files"):
         read(content)
 
 

@@ -2,14 +2,17 @@ import json
 
 import pytest
 
-from chtrumor_core.posts import Stance
+from chtrumor_core.errors import InputError
 from chtrumor_core.readers import (
     ColumnsError,
+    limits,
     post_from_mastodon,
     posts_from_bluesky_thread,
     posts_from_x_page,
     read_posts,
 )
+from chtrumor_core.readers.errors import LimitError
+from chtrumor_core.records.posts import Stance
 
 A, B, C = "1240111222333444555", "1240111222333444666", "1240111222333444777"
 ONE, TWO = {"id": "1", "text": "One"}, {"id": "2", "text": "Two"}
@@ -24,10 +27,11 @@ def lines(*records):
     [
         lines(ONE, TWO),
         lines(ONE, TWO).replace("\n", ""),
-        lines(ONE, TWO).replace("}", ",}"),
+        json.dumps(ONE, indent=2) + "\n" + json.dumps(TWO, indent=2),
+        json.dumps([ONE | {"likes": float("nan")}, TWO]),
         lines(ONE, {"limit": {"track": 3}}, {"meta": {"result_count": 0}}, TWO).encode("utf-16"),
         json.dumps([ONE, TWO], indent=2),
-        f"// saved today\n```json\n{json.dumps([ONE, TWO], indent=2)}\n```\n",
+        f'{{"status": "ok",\n"results": [\n{json.dumps(ONE)},\n{json.dumps(TWO)}\n]}}',
         {"status": "ok", "results": [ONE, TWO]},
         {"id": {"0": 1, "1": 2}, "text": {"0": "One", "1": "Two"}},
         {"columns": ["id", "text"], "data": [[1, "One"], [2, "Two"]]},
@@ -47,18 +51,54 @@ def test_a_bad_line_costs_only_itself(read, report, bad):
     assert [rejection.line for rejection in report.rejected] == [2]
 
 
-def test_a_bad_item_of_an_array_costs_only_itself(read, report):
-    content = json.dumps([ONE, {"id": "oops", "user": {"a": 1}}, TWO], indent=2).replace('"oops"', "oops")
-    assert [post.id for post in read(content)] == ["1", "2"]
-    assert [rejection.line for rejection in report.rejected] == [6]
+@pytest.fixture(params=["whole", "streamed"])
+def either_parser(request, monkeypatch):
+    if request.param == "streamed":
+        monkeypatch.setattr(limits, "JSON_DOCUMENT_BYTES", 0)
+
+
+@pytest.mark.parametrize("bad", ["oops", "[" * 100_000, '{"a": 1,}'], ids=["word", "deep", "comma"])
+@pytest.mark.parametrize("indent", [None, 2])
+def test_a_damaged_document_is_refused(read, either_parser, bad, indent):
+    rows = [{"id": n, "text": "BAD" if n == 10 else f"Post {n}"} for n in range(50)]
+    with pytest.raises(InputError, match="is not valid JSON"):
+        read(json.dumps(rows, indent=indent).replace('"BAD"', bad))
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_json_under_a_comment_is_never_read_as_lines_of_text(read, indent):
+    with pytest.raises(InputError, match="not valid JSON at line 1"):
+        read(f"// saved today\n{json.dumps([ONE, TWO], indent=indent)}")
 
 
 @pytest.mark.parametrize(
-    "dump", [lambda rows: lines(*rows), json.dumps, lambda rows: json.dumps({"posts": rows}, indent=1)]
+    "dump", [lambda rows: lines(*rows), json.dumps, lambda rows: json.dumps({"posts": rows})]
 )
-def test_files_longer_than_the_buffer(read, dump):
-    rows = [{"id": str(n), "text": f"{n} " + "word " * 2000} for n in range(300)]
+def test_a_file_may_be_larger_than_any_one_record(read, either_parser, monkeypatch, dump):
+    monkeypatch.setattr(limits, "JSON_RECORD_CHARACTERS", 2**18)
+    rows = [{"id": str(n), "text": f"{n} " + "word " * 2000} for n in range(60)]
     assert [{"id": post.id, "text": post.text} for post in read(dump(rows))] == rows
+
+
+@pytest.mark.parametrize("wrapping", ["%s", "[%s]", lines(ONE) + "%s\n"])
+def test_a_record_past_the_limit_is_refused(read, monkeypatch, wrapping):
+    monkeypatch.setattr(limits, "JSON_DOCUMENT_BYTES", 2**18)
+    monkeypatch.setattr(limits, "JSON_RECORD_CHARACTERS", 2**18)
+    with pytest.raises(LimitError, match="JSON record of over"):
+        read(wrapping % json.dumps({"text": "Hello", "more": [{}] * 100_000}))
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"title": "A chat", "text": [{"said": "Hello there"}, "again"]},
+        {"id": 1, "textExtra": [{"name": "a tag"}], "caption_link_text": "Read more here"},
+        {"id": 1, "error_message": "Too many requests today"},
+    ],
+)
+def test_a_field_that_merely_holds_text_is_no_post(read, record):
+    with pytest.raises(ColumnsError, match="--column text="):
+        read([record])
 
 
 def test_unknown_keys_can_be_chosen(read):

@@ -5,12 +5,12 @@ import random
 
 import pytest
 
-from chtrumor_core.conversations import find_threads
 from chtrumor_core.errors import InputError
-from chtrumor_core.posts import Post, Stance, is_global_id
 from chtrumor_core.readers import limits
 from chtrumor_core.readers.errors import LimitError
 from chtrumor_core.readers.pasted import Split, read_pasted_thread
+from chtrumor_core.records.conversations import find_threads
+from chtrumor_core.records.posts import Post, Stance, is_distinctive_id
 from chtrumor_core.writers.records import post_to_record, write_json_lines
 
 
@@ -65,6 +65,34 @@ def test_paragraphs_are_posts_unless_they_only_group_lines_or_the_user_says_othe
     assert len(shape(prose, Split.LINES)) == 6
     grouped = "Wells shut\n\nSays who?\nNo\nYes"
     assert (len(shape(grouped)), len(shape(grouped, Split.PARAGRAPHS))) == (4, 2)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "@ann: Wells shut.\nShare this!\n@ben: Says who?\n@cy: No",
+        "Wells shut.\nShare this!\n@ben: Says who?\n@cy: No",
+        "Ann: Wells shut.\nShare this!\nBen: Says who?\nCy: No",
+        "Wells shut.\nShare this!\n\nSays who?\nNo",
+    ],
+)
+def test_a_typed_post_of_several_lines_is_one_post(text):
+    assert [text for _, text, _ in shape(text)] == ["Wells shut.\nShare this!", "Says who?", "No"]
+
+
+@pytest.mark.parametrize(
+    ("text", "after"),
+    [
+        ("Deaths so far\n12", "3:45 PM · Mar 14, 2020\n9 Views\n4"),
+        ("It began in\n2019", "3\n1.2K"),
+        ("Deaths:\n12", "3"),
+        ("Deaths so far\n12", "1\n2\n3\n40"),
+        ("They paid\n100,000", ""),
+    ],
+)
+def test_a_post_from_x_keeps_a_number_on_its_last_line(text, after):
+    header = "Ann\n@ann" if "PM" in after else "Ann\n@ann\n·\n3h"
+    assert shape(f"{header}\n{text}\n{after}\nBen\n@ben\n·\n2h\nNo")[0] == ("ann", text, None)
 
 
 X_PAGE = """Home
@@ -220,5 +248,5 @@ def test_any_jumble_is_one_thread_that_a_stream_would_find_again_or_is_refused()
             continue
         read += 1
         assert find_threads(thread.posts) == [thread]
-        assert all(is_global_id(post.id) for post in thread.posts)
+        assert all(is_distinctive_id(post.id) for post in thread.posts)
     assert read > 350

@@ -2,6 +2,8 @@ import pytest
 
 from chtrumor_core.readers import read_posts
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize(
     ("name", "posts", "check_worthy", "stances", "verdicts"),

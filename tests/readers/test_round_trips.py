@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from openpyxl import load_workbook
 
-from chtrumor_core.posts import Post, Stance, Veracity
+from chtrumor_core.records.posts import Post, Stance, Veracity
 from chtrumor_core.writers import POST_COLUMNS, post_to_record, post_to_row, write_json_lines, write_table
 
 PIECES = [
@@ -61,6 +61,7 @@ def exported(posts, format, columns=POST_COLUMNS):
     return out.getvalue()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("format", ["jsonl", "csv", "xlsx"])
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(posts=POSTS)

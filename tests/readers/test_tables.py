@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from openpyxl import Workbook
 
 from chtrumor_core.errors import InputError
-from chtrumor_core.posts import Stance, Veracity
 from chtrumor_core.readers import ColumnsError, IdsOnlyError, ReadOptions, preview_table
+from chtrumor_core.records.posts import Stance, Veracity
 
 A, B, C = "1240111222333444555", "1240111222333444666", "1240111222333444777"
 WORDS = st.text(st.sampled_from([*"abc xyz,;|\t\n\"'=#é", "😷", "—"]), max_size=30).map("So {} ok".format)
@@ -67,9 +67,9 @@ def test_checkthat_label_is_not_the_claim_column(read):
     assert post.created_at == datetime(2020, 3, 18, 3, 2, 10, tzinfo=UTC)
 
 
-def test_other_checkthat_tasks_warn(read, report):
+def test_other_checkthat_tasks_labels_are_not_check_worthiness(read, report):
     (post,) = read(f"tweet_id\ttweet_text\tclass_label\n{A}\tHello\t1\n", "CT22_english_1C_harmful_dev.tsv")
-    assert post.check_worthy is True
+    assert post.check_worthy is None
     assert "not check-worthiness" in report.warnings[0]
 
 
@@ -169,10 +169,39 @@ def test_identical_rows_without_ids_stay_apart(read):
     assert first == second[1:]
 
 
-@pytest.mark.parametrize("delimiter", ",\t")
-def test_stray_quotes_swallow_no_rows(read, delimiter):
-    table = f'id,text\n{A},"Stay home\n{B},Plain\n{C},He is 6"\n'.replace(",", delimiter)
-    assert texts(read(table)) == ['"Stay home', "Plain", 'He is 6"']
+def test_stray_quotes_swallow_no_rows(read):
+    table = f'id,text\n{A},"Stay home\n{B},Plain\n{C},He is 6"\n'
+    assert texts(read(table.replace(",", "\t"))) == ['"Stay home', "Plain", 'He is 6"']
+    quoted = table.replace(",", "\t").replace("Plain", "Plain\0").replace('6"', 'six"')
+    assert texts(read(quoted)) == ['"Stay home', "Plain", 'He is six"']
+    for damaged in (table, table.replace('6"', "6")):
+        with pytest.raises(InputError, match="from line 2 on"):
+            read(damaged)
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_the_first_quoted_cell_may_come_late(read, delimiter):
+    rows = "".join(f"{n}{delimiter}{'plain words ' * 100}\r\n" for n in range(300))
+    posts = read(f'id{delimiter}text\r\n{rows}x{delimiter}"Two\nlines, ""café"""\r\n'.encode("cp1252"))
+    assert (len(posts), posts[-1].text) == (301, 'Two\nlines, "café"')
+
+
+def test_an_over_long_cell_of_many_lines_is_one_rejected_row(read, report):
+    cell = "one more, line\n" * 160_000
+    assert texts(read(f'id,text\n1,One\n2,"{cell}"\n3,Three\n')) == ["One", "Three"]
+    assert report.rejected_count == 1
+
+
+def test_a_column_of_raw_json_is_no_text(read):
+    with pytest.raises(ColumnsError, match="'content'"):
+        read('id,content\n1,"{""said"": ""One""}"\n2,"{""said"": ""Two""}"\n')
+
+
+def test_quotes_escaped_with_backslashes(read):
+    assert texts(read('id,text\n1,"He said \\"no\\", twice"\n2,"Fine, then"\n')) == [
+        'He said "no", twice',
+        "Fine, then",
+    ]
 
 
 def test_unquoted_tsv_keeps_its_quotes(read):

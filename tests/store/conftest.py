@@ -5,7 +5,7 @@ from unittest import mock
 import pytest
 
 from chtrumor_core.store import Store
-from chtrumor_core.store.engines import sqlite_engine
+from chtrumor_core.store.engine.engines import sqlite_engine
 from tests.commands.conftest import chtrumor
 from tests.store.schemas import contents, freeze
 from tests.workspaces import store

@@ -11,25 +11,24 @@ from pathlib import Path
 
 from sqlalchemy import JSON, MetaData, Text, cast, insert, select
 
-from chtrumor_core.desk import (
-    annotating,
-    archives,
-    background,
-    cases,
-    claims,
-    collecting,
-    disputes,
-    fact_checks,
-    streams,
-    triage,
-    views,
-)
-from chtrumor_core.labels import PickedBy, RemarkKind
-from chtrumor_core.posts import Question, Stance, Veracity
-from chtrumor_core.store import Store, look_ups, origins, work
-from chtrumor_core.store.migration import schema_of
-from chtrumor_core.store.snapshots import row_counts, save_snapshot
+from chtrumor_core.desk import background
+from chtrumor_core.desk.annotation import annotating, disputes
+from chtrumor_core.desk.cases import cases
+from chtrumor_core.desk.claims import claims, triage
+from chtrumor_core.desk.factchecks import archives, fact_checks
+from chtrumor_core.desk.live import collecting
+from chtrumor_core.desk.posts import streams
+from chtrumor_core.desk.queue import views
+from chtrumor_core.records.labels import PickedBy, RemarkKind
+from chtrumor_core.records.posts import Post, Question, Stance, Veracity
+from chtrumor_core.store import Store, work
+from chtrumor_core.store.backups.snapshots import row_counts, save_snapshot
+from chtrumor_core.store.engine.migration import schema_of
+from chtrumor_core.store.factchecks import look_ups
+from chtrumor_core.store.live import origins
+from chtrumor_core.store.pictures import pictures
 from chtrumor_core.store.tables import UtcTime, metadata
+from chtrumor_core.store.tips import tips
 from tests.cases.saved import model
 from tests.embedders import group_all
 from tests.workspaces import add, post, read_thread, score, thread_of, tweet_id
@@ -58,7 +57,9 @@ _POSTS = [
 def fill(store):
     """Puts invented rows in every table. Returns the names of those that got only a placeholder row."""
     stream = add(store, "Tips ✓", _POSTS)
-    streams.delete_stream(store, add(store, "Deleted", [post(5)]))  # its number must never come back
+    streams.delete_stream(
+        store, add(store, "Deleted", [Post(id="5", text="A numbered row")])
+    )  # its number must never come back
     score(store, {1: 0.1 + 0.2, 3: 1e-30, 4: 1.0}, trained_on=[4])
     thread = thread_of(store, tweet_id(1))
     reading = read_thread(store, thread)
@@ -76,8 +77,9 @@ def fill(store):
     )
     background.submit_snopes(store)
     with store.writing() as connection:
+        pictures.add(connection, "a" * 32, bytes(range(256)), bytes(256), "The wells are closed")
+        tips.add(connection, tips.Waiting("t", _AWKWARD, bytes(range(256))))
         origins.record_fetch(connection, tweet_id(1), "Older replies may be missing")
-        origins.record_server(connection, [tweet_id(4)], "https://social.example")
         work.save_activity(connection, work.Activity("scoring", "Scoring", 1, 3))
         work.hold_lease(connection, "worker", "a worker that has stopped", -1)
         counts = row_counts(connection)
@@ -106,8 +108,8 @@ def _match(store, claim_id):
         checks = look_ups.without_vectors(connection, 1)
         look_ups.save_vectors(connection, "words", checks, [vector])
         (question,) = look_ups.questions(connection, [tweet_id(1)], "matcher-test")
-        answer = look_ups.Answer(question, vector, dict.fromkeys(checks, 0.9))
-        look_ups.save_answers(connection, [answer], 1, "matcher-test", 0.5)
+        answer = look_ups.Answer(question, vector, dict.fromkeys(checks, look_ups.Found(0.9, True, False)))
+        look_ups.save_answers(connection, [answer], 1, "matcher-test")
     fact_checks.decide(store, claim_id, *checks, True, "ann")
 
 

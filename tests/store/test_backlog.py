@@ -1,8 +1,8 @@
-from chtrumor_core.desk.annotating import annotate
-from chtrumor_core.desk.conversation import read_next
-from chtrumor_core.posts import Question
-from chtrumor_core.predictions import ScoredPost
-from chtrumor_core.store import backlog, predictions
+from chtrumor_core.desk.annotation.annotating import annotate
+from chtrumor_core.desk.posts.conversation import read_next
+from chtrumor_core.records.posts import Question
+from chtrumor_core.records.predictions import ScoredPost
+from chtrumor_core.store.predictions import backlog, predictions
 from tests.workspaces import RANKER, READER, add, only_sqlite, post, read_thread, score, thread_of, tweet_id
 
 

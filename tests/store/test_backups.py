@@ -10,15 +10,25 @@ from contextlib import closing
 import pytest
 
 from chtrumor_core.desk import background
-from chtrumor_core.desk.annotating import annotate
-from chtrumor_core.desk.backup_file import DATABASE, MANIFEST, unpack_backup, write_backup
-from chtrumor_core.desk.backups import back_up
-from chtrumor_core.desk.restoring import restore
+from chtrumor_core.desk.annotation.annotating import annotate
+from chtrumor_core.desk.backups.backup_file import DATABASE, MANIFEST, unpack_backup, write_backup
+from chtrumor_core.desk.backups.backups import back_up
+from chtrumor_core.desk.backups.restoring import restore
 from chtrumor_core.errors import InputError, WorkspaceError
-from chtrumor_core.posts import Question
+from chtrumor_core.records.posts import Question
 from chtrumor_core.store import Store, work
 from tests.store.schemas import contents, fill
-from tests.workspaces import add, assert_sound, only_postgres, only_sqlite, post, rows, tweet_id, wait_for
+from tests.workspaces import (
+    add,
+    assert_sound,
+    only_postgres,
+    only_sqlite,
+    post,
+    python,
+    rows,
+    tweet_id,
+    wait_for,
+)
 
 FILES = {
     "models/ranker/mine/model.json": b"{}",
@@ -96,6 +106,7 @@ def test_a_backup_brings_back_all_of_it_on_another_machine(store, home, chtrumor
         assert_sound(other)
 
 
+@pytest.mark.slow
 def test_a_restore_replaces_what_is_there_and_can_be_undone(
     store, home, in_use, backup_of, todays_rows, chtrumor
 ):
@@ -381,3 +392,24 @@ def test_a_missing_workspace_is_an_error_and_not_an_empty_backup(chtrumor, home,
     result = chtrumor("backup", tmp_path / "nightly.zip")
     assert result.failed and "CHTRUMOR_HOME" in result.err
     assert not (tmp_path / "nightly.zip").exists() and not (home / DATABASE).exists()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("dies_at", "is_restored"),
+    [("folder_swap.work.hold_lease", False), ("restoring._Replacement._keep_what_no_backup_holds", True)],
+)
+def test_after_a_killed_restore_the_folders_match_the_database(
+    store, home, in_use, backup_of, dies_at, is_restored
+):
+    program = (
+        "import os, sys, pathlib; from chtrumor_core.desk.backups import restoring;"
+        "from chtrumor_core.store.backups import folder_swap;"
+        f"{dies_at} = lambda *_: os._exit(9); restoring.restore(pathlib.Path(sys.argv[1]))"
+    )
+    assert python("-c", program, backup_of()).wait() == 9
+    Store.open().close()
+    if is_restored:
+        assert files_in(home) == FILES and ("today",) not in rows(store, "SELECT name FROM streams")
+    else:
+        assert in_use()

@@ -9,10 +9,11 @@ from alembic.migration import MigrationContext
 from sqlalchemy import inspect
 from sqlalchemy.exc import IntegrityError
 
-from chtrumor_core.desk.annotating import annotate
+from chtrumor_core.desk.annotation.annotating import annotate
 from chtrumor_core.errors import WorkspaceError
-from chtrumor_core.posts import Question
-from chtrumor_core.store import Store, migration, work
+from chtrumor_core.records.posts import Question
+from chtrumor_core.store import Store, work
+from chtrumor_core.store.engine import migration
 from chtrumor_core.store.tables import metadata
 from tests import postgres
 from tests.workspaces import add, only_sqlite, post, postgres_server, python, rows, tweet_id
@@ -162,6 +163,7 @@ for line in sys.stdin:
 """
 
 
+@pytest.mark.slow
 def test_several_processes_open_a_fresh_workspace_at_once(tmp_path, request, monkeypatch):
     urls = [f"sqlite:///{tmp_path}/{attempt}/chtrumor.db" for attempt in range(5)]
     if postgres.programs():

@@ -7,16 +7,18 @@ from contextlib import closing, suppress
 import pytest
 from filelock import FileLock, Timeout
 
-from chtrumor_core.desk import importing
-from chtrumor_core.desk.annotating import annotate
-from chtrumor_core.desk.backups import back_up
-from chtrumor_core.desk.restoring import restore
+from chtrumor_core.desk.annotation.annotating import annotate
+from chtrumor_core.desk.backups.backups import back_up
+from chtrumor_core.desk.backups.restoring import restore
+from chtrumor_core.desk.posts import importing
 from chtrumor_core.errors import WorkspaceError
-from chtrumor_core.posts import Question
+from chtrumor_core.records.posts import Question
 from chtrumor_core.store import Store
 from tests import stress
 from tests.store.schemas import contents
 from tests.workspaces import add, assert_sound, post, postgres_server, rows, tweet_id, wait_for
+
+pytestmark = pytest.mark.slow
 
 MANY = [post(number) for number in range(2, 2000)]
 

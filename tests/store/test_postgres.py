@@ -46,7 +46,7 @@ def test_a_password_is_used_and_never_shown(request, monkeypatch, tmp_path):
 
 
 def test_a_missing_driver_names_the_extra(monkeypatch, tmp_path):
-    monkeypatch.setitem(sys.modules, "chtrumor_core.store.postgresql_values", None)
+    monkeypatch.setitem(sys.modules, "chtrumor_core.store.engine.postgresql_values", None)
     assert "'.[postgres]'" in refusal(monkeypatch, f"postgresql:///desk?host={tmp_path}")
 
 

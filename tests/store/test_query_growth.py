@@ -6,15 +6,16 @@ from datetime import UTC, datetime, timedelta
 
 from sqlalchemy import event
 
-from chtrumor_core.desk import claims, queue
-from chtrumor_core.desk.annotating import annotate
-from chtrumor_core.desk.evaluating import evaluate_ranking
-from chtrumor_core.jobs import indexing
-from chtrumor_core.posts import Question
-from chtrumor_core.store import queue as queue_store
-from chtrumor_core.store import queue_shortcuts
-from chtrumor_core.store.queue_query import QueueQuery, Sort
-from chtrumor_core.triage import Status
+from chtrumor_core.desk.annotation.annotating import annotate
+from chtrumor_core.desk.claims import claims
+from chtrumor_core.desk.queue import queue
+from chtrumor_core.desk.queue.headline import Headline
+from chtrumor_core.records.posts import Question
+from chtrumor_core.records.triage import Status
+from chtrumor_core.store.queue import queue as queue_store
+from chtrumor_core.store.queue import shortcuts
+from chtrumor_core.store.queue.query import QueueQuery, Sort
+from chtrumor_core.worker.tasks import indexing
 from tests.workspaces import RANKER, add, only_sqlite, post, score, tweet_id
 
 START = datetime(2020, 3, 1, tzinfo=UTC)
@@ -54,7 +55,7 @@ def steps(store, stream):
         lambda: queue.scoring_state(store, stream, RANKER, *then),
         lambda: queue.languages(store, stream),
         lambda: annotate(store, tweet_id(1), Question.CHECK_WORTHY, "yes", "ann"),
-        lambda: evaluate_ranking(store, stream, RANKER, interval=False),
+        lambda: Headline(store, stream.id, RANKER).now(),
     ]
     event.listen(store.engine, "checkout", watch)
     found = []
@@ -72,7 +73,7 @@ def test_ten_times_the_posts_take_about_the_same_steps(store, monkeypatch):
     monkeypatch.setattr(queue_store, "WHOLE_UP_TO", 0)
     monkeypatch.setattr(queue_store, "_FIRST_CARDS", 20)
     monkeypatch.setattr(queue_store, "_RANKED_BEYOND", 20)
-    monkeypatch.setattr(queue_shortcuts, "FEW", 20)
+    monkeypatch.setattr(shortcuts, "FEW", 20)
     monkeypatch.setattr(indexing, "_LEFT_UNINDEXED", 0)
     small = steps(store, grow(store, range(1, 400)))
     large = steps(store, grow(store, range(400, 4000)))

@@ -1,6 +1,8 @@
 """What a release stored opens, whole, in this one."""
 
+import json
 import shutil
+import sqlite3
 from contextlib import closing
 
 import pytest
@@ -9,12 +11,15 @@ from alembic.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import inspect
 
-from chtrumor_core.desk import annotating, streams
-from chtrumor_core.desk.restoring import restore
-from chtrumor_core.posts import Question
-from chtrumor_core.store import Store, migration
-from chtrumor_core.store.engines import sqlite_engine
-from chtrumor_core.store.snapshots import load_snapshot
+from chtrumor_core.desk.annotation import annotating
+from chtrumor_core.desk.backups.restoring import restore
+from chtrumor_core.desk.posts import streams
+from chtrumor_core.records.posts import Question
+from chtrumor_core.records.predictions import Abstention, ThreadReading
+from chtrumor_core.store import Store
+from chtrumor_core.store.backups.snapshots import load_snapshot
+from chtrumor_core.store.engine import migration
+from chtrumor_core.store.engine.engines import sqlite_engine
 from chtrumor_core.store.tables import metadata
 from tests.store.schemas import RELEASED, contents
 from tests.workspaces import (
@@ -61,9 +66,49 @@ def old(request, frozen_today, tmp_path):
         yield store
 
 
+def as_migrated(tables):
+    """States what the migrations may rewrite. Every other value must stay exactly as it was."""
+    columns, found = tables["readings"]
+    records = [dict(zip(columns, row, strict=True)) for row in found.elements()]
+    for record in records:
+        reading = json.loads(record["reading"])
+        record["reading"] = {"abstention": None if reading["verdict"] else "no replies"} | reading
+    rewritten = {"readings": sorted(json.dumps(record, sort_keys=True) for record in records)}
+    columns, found = tables["scores"]
+    records = [dict(zip(columns, row, strict=True)) for row in found.elements()]
+    for record in records:
+        outputs = json.loads(record.pop("outputs", None) or "{}")
+        record |= {name: record.get(name, outputs.get(name)) for name in ("claim", "harm")}
+    rewritten["scores"] = sorted(json.dumps(record, sort_keys=True) for record in records)
+    if "tallies" in tables:
+        columns, found = tables["tallies"]
+        rewritten["tallies"] = {row for row in found if row[columns.index("total")]}
+    return tables | rewritten
+
+
+def test_migrating_mends_sources_and_readings_that_an_older_release_wrote(home):
+    home.mkdir()
+    with closing(sqlite3.connect(shutil.copy(RELEASED / "0013.db", home / "chtrumor.db"))) as database:
+        database.executescript(
+            "DELETE FROM sources WHERE position = 3; UPDATE tallies SET total = total + 1;"
+            "UPDATE readings SET reading = json_set(json_remove(reading, '$.abstention'), '$.verdict', NULL)"
+        )
+    with closing(Store.open()) as store:
+        assert_sources_are_true(store)
+        ((reading,),) = rows(store, "SELECT reading FROM readings")
+    assert ThreadReading.from_record(json.loads(reading)).abstention is Abstention.NO_REPLIES
+
+
 def assert_whole_and_usable(store, old, frozen_today):
-    # A migration that renames or rewrites a column has to say here where its values went.
-    assert contents(store, like=old.rows) == old.rows
+    before = dict(old.rows)
+    if servers := before.pop("post_servers", None):  # they have become namespaces
+        on_mastodon = rows(
+            store, "SELECT id, namespace FROM posts WHERE substr(namespace, 1, 9) = 'mastodon:'"
+        )
+        assert on_mastodon == [(post_id, f"mastodon:{server}") for post_id, server in servers[1]]
+    wanted = {*before["scores"][0], "outputs"} - {"claim", "harm"}
+    now = contents(store, like=before | {"scores": (sorted(wanted), None)})
+    assert as_migrated(now) == as_migrated(before)
     with store.reading() as connection:
         assert compare_metadata(MigrationContext.configure(connection), metadata) == []
     with closing(Store(sqlite_engine(frozen_today))) as today:

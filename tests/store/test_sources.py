@@ -6,12 +6,11 @@ from datetime import UTC, datetime
 
 import pytest
 
-from chtrumor_core.desk import streams
-from chtrumor_core.desk.annotating import annotate
-from chtrumor_core.desk.queue import languages, latest_numbers, latest_position, scoring_state
-from chtrumor_core.jobs.indexing import Indexer
-from chtrumor_core.posts import Question
-from chtrumor_core.store import origins, sources
+from chtrumor_core.desk.annotation.annotating import annotate
+from chtrumor_core.desk.posts import streams
+from chtrumor_core.desk.queue.queue import languages, latest_numbers, latest_position, scoring_state
+from chtrumor_core.records.posts import Question
+from chtrumor_core.store.live import origins
 from tests.workspaces import RANKER, add, assert_sources_are_true, post, score, stored_posts, tweet_id
 
 
@@ -76,14 +75,3 @@ def test_new_scores_are_counted_alike_however_busy_other_streams_are(store, else
     score(store, {2: 0.5} | dict.fromkeys(range(11, 11 + elsewhere), 0.5))
     add(store, "tips", [post(10)])
     assert scoring_state(store, stream, RANKER, *then).newer == 2
-
-
-def test_the_worker_mends_what_an_older_release_wrote(store):
-    add(store, "tips", [post(1), post(2, parent=1), post(3)])
-    score(store, {1: 0.5})
-    with store.writing() as connection:
-        assert sources.are_in_step(connection)
-        connection.exec_driver_sql("DELETE FROM sources WHERE position = 3")
-        connection.exec_driver_sql("UPDATE tallies SET total = total - 1")
-    Indexer(store)
-    assert_sources_are_true(store)

@@ -5,11 +5,13 @@ import zipfile
 
 import pytest
 
-from chtrumor_core.desk import streams
-from chtrumor_core.desk.restoring import restore
-from chtrumor_core.jobs import indexing
-from chtrumor_core.store import origins, queue, queue_shortcuts, text_index
-from chtrumor_core.store.queue_query import QueueQuery
+from chtrumor_core.desk.backups.restoring import restore
+from chtrumor_core.desk.posts import streams
+from chtrumor_core.store.live import origins
+from chtrumor_core.store.posts import text_index
+from chtrumor_core.store.queue import queue, shortcuts
+from chtrumor_core.store.queue.query import QueueQuery
+from chtrumor_core.worker.tasks import indexing
 from tests.workspaces import RANKER, add, assert_sound, only_sqlite, post, rows, stored_posts, tweet_id
 
 
@@ -32,9 +34,7 @@ def index(store, monkeypatch):
 
 def found(store, search):
     with store.reading() as connection:
-        ids = queue_shortcuts.few_candidates(
-            connection, QueueQuery(stream_id=1, model_id=RANKER, search=search)
-        )
+        ids = shortcuts.few_candidates(connection, QueueQuery(stream_id=1, model_id=RANKER, search=search))
     return {int(post_id) - int(tweet_id(0)) for post_id in ids}
 
 
@@ -111,5 +111,5 @@ def test_a_plain_search_calls_no_python_and_fetches_no_row_for_each_post(store):
         driver.create_function("lower", 1, lambda text: calls.append(text) or text)
         driver.row_factory = lambda _, row: calls.append(row) or row
         query = QueueQuery(stream_id=1, model_id=RANKER, search="masks")
-        assert len(queue_shortcuts.few_candidates(connection, query)) == 50
+        assert len(shortcuts.few_candidates(connection, query)) == 50
     assert len(calls) < 5

@@ -1,13 +1,15 @@
 from datetime import UTC, datetime
 
+import pytest
 from hypothesis import HealthCheck, example, given, settings
 from hypothesis import strategies as st
 
-from chtrumor_core.conversations import find_threads
-from chtrumor_core.desk import importing
-from chtrumor_core.desk.conversation import open_conversation
-from chtrumor_core.desk.streams import all_streams, delete_stream
-from chtrumor_core.store import backlog, threads
+from chtrumor_core.desk.posts import importing
+from chtrumor_core.desk.posts.conversation import open_conversation
+from chtrumor_core.desk.posts.streams import all_streams, delete_stream
+from chtrumor_core.records.conversations import find_threads
+from chtrumor_core.store.posts import threads
+from chtrumor_core.store.predictions import backlog
 from tests.workspaces import RANKER, READER, add, post, read_thread, rows, stored_posts, thread_of, tweet_id
 
 NUMBER = st.integers(0, 6)
@@ -41,6 +43,7 @@ def assert_threads_are_true(store):
         assert {p.id for p in backlog.unscored_posts(connection, RANKER, 99)} == {t.id for t in expected}
 
 
+@pytest.mark.slow
 @settings(suppress_health_check=[HealthCheck.function_scoped_fixture], max_examples=80)
 @given(files=FILES)
 @example(files=[[post(2, parent=1)], [post(1)]])

@@ -11,11 +11,11 @@ from chtrumor_core import desk
 def desk_functions():
     """Classes too, by names such as "triage.undo"."""
     found = {}
-    for entry in pkgutil.iter_modules(desk.__path__):
-        module = importlib.import_module(f"{desk.__name__}.{entry.name}")
+    for entry in pkgutil.walk_packages(desk.__path__, f"{desk.__name__}."):
+        module = importlib.import_module(entry.name)
         for name, value in vars(module).items():
             if (inspect.isfunction(value) or inspect.isclass(value)) and value.__module__ == module.__name__:
-                found[f"{entry.name}.{name}"] = value
+                found[f"{entry.name.rpartition('.')[2]}.{name}"] = value
     return found
 
 

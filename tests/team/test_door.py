@@ -5,7 +5,7 @@ import pytest
 from chtrumor_core.desk.team import team_file
 from chtrumor_core.errors import InputError, WorkspaceError
 from chtrumor_core.live import settings
-from chtrumor_core.ui.door import Door, choose_door
+from chtrumor_core.ui.shell.door import Door, choose_door
 
 AUTH = {
     "redirect_uri": "https://desk.example.org/oauth2callback",

@@ -5,8 +5,11 @@ import inspect
 import re
 from functools import cache
 
-from chtrumor_core.desk import background, importing, models, triage
-from chtrumor_core.models.library import find_model
+from chtrumor_core.desk import background
+from chtrumor_core.desk.claims import triage
+from chtrumor_core.desk.posts import importing
+from chtrumor_core.desk.predictions import models
+from chtrumor_core.models.catalog.library import find_model
 from chtrumor_core.paths import APP_ROOT
 from tests.team.desk_functions import imported_in, referred_to
 
@@ -17,7 +20,9 @@ WRITES = {"writing", "rebuilding", "write_text", "write_bytes", "unlink", "rmtre
 
 def is_ours(value):
     is_code = inspect.isfunction(value) or inspect.isclass(value)
-    return is_code and value.__module__.startswith(("chtrumor_core.desk", "chtrumor_core.models.library"))
+    return is_code and value.__module__.startswith(
+        ("chtrumor_core.desk", "chtrumor_core.models.catalog.library")
+    )
 
 
 @cache

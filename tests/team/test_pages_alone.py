@@ -9,8 +9,8 @@ from streamlit.testing.v1 import AppTest
 from chtrumor_core.desk import access
 from chtrumor_core.errors import AccessError
 from chtrumor_core.paths import APP_ROOT
-from chtrumor_core.ui import login
-from chtrumor_core.ui.door import Door
+from chtrumor_core.ui.shell import login
+from chtrumor_core.ui.shell.door import Door
 
 PAGES = sorted((APP_ROOT / "pages").glob("*.py"))
 

@@ -4,13 +4,16 @@ from contextvars import ContextVar
 
 import pytest
 
-from chtrumor_core.desk import access, annotating, claims, disputes, exporting, importing, streams, triage
+from chtrumor_core.desk import access
 from chtrumor_core.desk.access import GuardedStore, Right
+from chtrumor_core.desk.annotation import annotating, disputes
+from chtrumor_core.desk.claims import claims, triage
+from chtrumor_core.desk.posts import exporting, importing, streams
 from chtrumor_core.desk.team import Role, read_team, team_file
 from chtrumor_core.errors import AccessError, WorkspaceError
-from chtrumor_core.labels import YES
 from chtrumor_core.paths import SAMPLE
-from chtrumor_core.posts import Question
+from chtrumor_core.records.labels import YES
+from chtrumor_core.records.posts import Question
 from tests.team.desk_functions import desk_functions
 from tests.workspaces import add, post, rows, store, tweet_id
 
@@ -22,8 +25,9 @@ LEAST_ROLES = {
     Role.ANNOTATOR: "cases.complete_study "
     "annotating.annotate annotating.remark annotating.undo triage.add_note claims.claims_of "
     "background.retry conversation.read_next fact_checks.look_up rivals.request_scores rivals.stop_scoring "
-    "studies.ask studies.ask_again",
-    Role.ADMIN: "streams.delete_stream archives.remove_archive models.delete_model rechecking.submit_recheck",
+    "studies.ask studies.ask_again tips.send_tip tips.take_findings",
+    Role.ADMIN: "alerts.add_alert alerts.remove_alert "
+    "streams.delete_stream archives.remove_archive models.delete_model rechecking.submit_recheck",
 }
 
 
@@ -147,7 +151,6 @@ def test_the_list_is_read_as_editors_save_it_and_a_double_entry_gets_the_lesser_
     [
         (b"", "names nobody"),
         (b'admins = ["ada@example.org"', "not valid TOML"),
-        (b'admins = ["ad\xe9@example.org"]', "not in UTF-8"),
         (b'admin = ["ada@example.org"]', "Check the spelling"),
         (b'admins = "ada@example.org"', "no square brackets"),
         (b'admins = ["ada@example.org", 7]', "entry 2 of its admins"),

@@ -1,8 +1,8 @@
 """Readings whose every figure a test can foresee."""
 
-from chtrumor_core.posts import Stance, Veracity
-from chtrumor_core.predictions import PostReading, ThreadReading
-from chtrumor_core.studies import Outcome, ThreadStudy
+from chtrumor_core.records.posts import Stance, Veracity
+from chtrumor_core.records.predictions import PostReading, ThreadReading
+from chtrumor_core.records.studies import Outcome, ThreadStudy
 
 VERACITY = {Veracity.TRUE: 0.2, Veracity.FALSE: 0.5, Veracity.UNVERIFIED: 0.3}
 _TELLING = {"fake": Stance.DENY, "why": Stance.QUERY}

@@ -1,6 +1,6 @@
 import pytest
 
-from chtrumor_core.ui import markup
+from chtrumor_core.ui.shared import markup
 
 
 @pytest.mark.parametrize(

@@ -7,18 +7,20 @@ from dataclasses import replace
 import pytest
 from streamlit.testing.v1 import AppTest
 
-from chtrumor_core.desk import access, triage
-from chtrumor_core.desk.claims import known_claims
-from chtrumor_core.desk.conversation import Conversation
+from chtrumor_core.desk import access
+from chtrumor_core.desk.claims import triage
+from chtrumor_core.desk.claims.claims import known_claims
+from chtrumor_core.desk.posts.conversation import Conversation
 from chtrumor_core.desk.team import team_file
-from chtrumor_core.models.folder import ModelKind
-from chtrumor_core.models.library import find_model
-from chtrumor_core.models.track_record import track_record
-from chtrumor_core.posts import Thread, Veracity
-from chtrumor_core.predictions import Abstention
-from chtrumor_core.store import Store, probes
-from chtrumor_core.ui.labelling import key_of
-from chtrumor_core.ui.markup import escape
+from chtrumor_core.models.catalog.folder import ModelKind
+from chtrumor_core.models.catalog.library import find_model
+from chtrumor_core.models.catalog.track_record import track_record
+from chtrumor_core.records.posts import Thread, Veracity
+from chtrumor_core.records.predictions import Abstention
+from chtrumor_core.store import Store
+from chtrumor_core.store.predictions import probes
+from chtrumor_core.ui.shared.labelling import key_of
+from chtrumor_core.ui.shared.markup import escape
 from chtrumor_core.ui.thread.charts import graph_panel, timeline_panel
 from chtrumor_core.ui.thread.context import OpenThread
 from chtrumor_core.ui.thread.decision import desk_verdict
@@ -71,14 +73,16 @@ def opened():
     ],
 )
 def test_without_a_verdict_it_says_why_and_still_shows_the_probabilities(replies, abstention, why):
-    reading = reading_of(thread_with(replies), None, abstention)
-    shown = html(drawn(reading_panel, reading, find_model(ModelKind.THREAD)))
+    reading = reading_of(thread := thread_with(replies), None, abstention)
+    shown = html(
+        drawn(reading_panel, Conversation(thread, None, reading), reading, find_model(ModelKind.THREAD))
+    )
     assert "No verdict" in shown and why in shown and "Leans" not in shown and "was right" not in shown
     assert re.findall(r"<span>(\d+)%</span>", shown) == ["20", "50", "30"]
 
 
 def test_a_leaning_comes_with_its_track_record_and_is_not_the_desks_verdict(opened):
-    shown = html(drawn(reading_panel, opened.conversation.reading, opened.model))
+    shown = html(drawn(reading_panel, opened.conversation, opened.conversation.reading, opened.model))
     assert "Leans false" in shown
     assert escape(f"Not a fact-check. {track_record(opened.model.training, Veracity.FALSE)}") in shown
     assert "None yet" in html(drawn(desk_verdict, opened))

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from chtrumor_core.labels import Labels
 from chtrumor_core.metrics.wording import weight
-from chtrumor_core.posts import Stance, Thread
+from chtrumor_core.records.labels import Labels
+from chtrumor_core.records.posts import Stance, Thread
 from chtrumor_core.ui.thread.charts import stance_timeline, tree_graph, why_not_by_time
 from chtrumor_core.ui.thread.plots import post_hover
 from chtrumor_core.ui.thread.tree.rows import tree_rows
@@ -14,6 +14,7 @@ from tests.thread_page.readings import reading_of
 from tests.workspaces import post, tweet_id
 
 
+@pytest.mark.slow
 @given(st.lists(st.none() | st.integers(0, 14), min_size=1, max_size=12))
 def test_the_graph_gives_every_post_a_place_of_its_own_whatever_its_parent(parents):
     thread = Thread((post(0), *(post(number, parent) for number, parent in enumerate(parents, 1))))

@@ -11,8 +11,6 @@ import tweepy
 from chtrumor_core.live import faults, settings
 from chtrumor_core.live.batches import Batch, readable
 from chtrumor_core.live.faults import LiveError
-from chtrumor_core.live.links import Service
-from chtrumor_core.live.services import require
 from chtrumor_core.live.sessions import BoundedSession, json_in, network_fault
 from chtrumor_core.live.x import prices
 from chtrumor_core.readers.platforms.x_v2 import XPage
@@ -40,13 +38,8 @@ class XSession(BoundedSession):
         return super().request(method, self._address + url.removeprefix(_TWEEPY_HOST), *args, **options)
 
 
-def bearer_token() -> str:
-    require(Service.X)
-    return settings.token(settings.X_TOKEN) or ""
-
-
 def connect() -> tweepy.Client:
-    client = tweepy.Client(bearer_token(), return_type=dict)
+    client = tweepy.Client(settings.x_token(), return_type=dict)
     client.session = XSession()
     return client
 

@@ -25,7 +25,7 @@ def look_up(ids: Sequence[str], pause: Pause) -> Iterator[Batch]:
 
 
 def recheck(ids: Sequence[str], pause: Pause) -> Iterator[Batch]:
-    """Asks for no authors or quoted posts, which X would charge for."""
+    """Yields the posts that are gone. It asks for no authors or quoted posts, which X would charge for."""
     api = client.connect()
     with api.session:
         for chunk in chunks(ids, _IDS_PER_REQUEST):

@@ -16,7 +16,10 @@ WINDOW_SECONDS = 7 * 86_400 - 3_600
 
 
 def page_size(remaining: int, largest: int = 100) -> int:
-    """0 when the cap can't pay for a page. Leaves no remainder that would be too small to ask for."""
+    """Returns how many posts to ask for, or 0 if the cap can't pay for a page.
+
+    It avoids leaving a remainder that is smaller than X's least page.
+    """
     if remaining < SMALLEST_PAGE:
         return 0
     return remaining if remaining <= largest else min(largest, remaining - SMALLEST_PAGE)
@@ -62,7 +65,7 @@ class RecentSearch:
 
     def _poll(self, cursor: Cursor, remaining: Remaining) -> Iterator[Batch]:
         began = time.time()
-        one_page = not cursor and not self._past  # or the week's backlog would use up the cap
+        one_page = not cursor and not self._past  # Otherwise the week's backlog would use up the cap.
         since_id, newest_id, until_id = (cursor.get(key) for key in ("since_id", "newest_id", "until_id"))
         bounds, token = {"since_id": since_id, "until_id": until_id}, None
         while size := page_size(remaining()):

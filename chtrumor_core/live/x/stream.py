@@ -9,7 +9,7 @@ from contextlib import suppress
 
 import tweepy
 
-from chtrumor_core.live import faults
+from chtrumor_core.live import faults, settings
 from chtrumor_core.live.batches import Batch, Batches, Cursor, Remaining
 from chtrumor_core.live.faults import BadRequestError, ForbiddenError, LiveError
 from chtrumor_core.live.x import client
@@ -26,14 +26,14 @@ class _Connection(tweepy.StreamingClient):
     """One connection, read by a thread. tweepy would otherwise retry for ever, even without credit."""
 
     def __init__(self) -> None:
-        super().__init__(client.bearer_token(), return_type=dict, daemon=True)
+        super().__init__(settings.x_token(), return_type=dict, daemon=True)
         self.session = client.XSession()
         self._events: queue.SimpleQueue[Record | LiveError] = queue.SimpleQueue()
         self._hung_up = threading.Event()
         self._fault: LiveError | None = None
 
     def hang_up(self) -> None:
-        """At once, since X charges for whatever it sends and allows no second connection."""
+        """Disconnects at once, because X charges for what it sends and allows only one connection."""
         self._hung_up.set()
         self.disconnect()
         if (response := self.session.last) is not None:
@@ -72,7 +72,10 @@ class _Connection(tweepy.StreamingClient):
         self.disconnect()
 
     def messages(self, most: int) -> list[Record]:
-        """Whatever has arrived, after a short wait. Connecting counts as an empty message."""
+        """Returns the messages that have arrived, after a short wait.
+
+        Connecting counts as an empty message.
+        """
         found: list[Record] = []
         with suppress(queue.Empty):
             while not self._fault and len(found) < most:
@@ -87,7 +90,7 @@ class _Connection(tweepy.StreamingClient):
 
 
 class FilteredStream:
-    """Its cursor is recent search's."""
+    """Follows X's filtered stream. It uses the same cursor as `RecentSearch`."""
 
     def __init__(self, query: str) -> None:
         self._query = query
@@ -105,7 +108,7 @@ class FilteredStream:
             # A long gap is filled before connecting, so that posts don't pile up past the cap meanwhile.
             for batch in self._catch_up(cursor, remaining):
                 cursor = batch.cursor or cursor
-                if batch.posts or batch.note:  # an empty one would pass for a healthy connection
+                if batch.posts or batch.note:  # An empty batch would look like a healthy connection.
                     yield batch
             if remaining() > 0:
                 connection.filter(threaded=True, **client.FIELDS)
@@ -135,7 +138,7 @@ class FilteredStream:
             ours = [message for message in messages if _matches_our_rule(message)]
             posts = [post for message in ours for post in client.batch_of(message).posts]
             ids = [int(post.id) for post in posts if post.id.isdecimal()]
-            # With an until_id, the cap cut the search short, and its gap is still owed.
+            # An until_id means that the cap cut the search short, and its gap must still be fetched.
             moved = bool(ids) and not cursor.get("until_id")
             if moved:
                 cursor = _cursor_at(max(*ids, int(cursor.get("since_id") or 0)))
@@ -151,7 +154,7 @@ class FilteredStream:
             yield Batch(counted=0, note=note)
 
     def _set_rule(self) -> None:
-        """Rules belong to the whole app. Those that another program made are left alone."""
+        """Adds our rule. All of an X app's programs share its rules, so those of others are left alone."""
         rules = records(client.call(self._rules.get_rules).get("data"))
         ours = [rule for rule in rules if rule.get("tag") == RULE_TAG]
         if len(ours) < len(rules):
@@ -171,7 +174,7 @@ class FilteredStream:
         self._rule_ids, self._rule_is_set = [rule["id"] for rule in ours], True
 
     def close(self) -> None:
-        """Takes the rule away, or the app's next user would pay for it."""
+        """Deletes our rule. Otherwise the next program that uses the X app would pay for its posts."""
         if self._rule_ids:
             with suppress(LiveError):
                 client.call(self._rules.delete_rules, self._rule_ids)

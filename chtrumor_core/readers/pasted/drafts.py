@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from chtrumor_core.errors import InputError
-from chtrumor_core.posts import Post, content_id
 from chtrumor_core.readers.errors import RecordError
 from chtrumor_core.readers.repair import repaired
+from chtrumor_core.records.posts import Post, content_id
 
 
 @dataclass

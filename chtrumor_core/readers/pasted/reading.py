@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 
 from chtrumor_core.errors import InputError
-from chtrumor_core.posts import Thread
 from chtrumor_core.readers.errors import LimitError
 from chtrumor_core.readers.limits import PASTED_CHARACTERS, PASTED_LINES, PASTED_POSTS
 from chtrumor_core.readers.pasted.drafts import as_posts
@@ -12,6 +11,7 @@ from chtrumor_core.readers.pasted.typed import Split, read_typed
 from chtrumor_core.readers.pasted.x_page import read_x_page
 from chtrumor_core.readers.plain_text import listed_ids
 from chtrumor_core.readers.repair import storable
+from chtrumor_core.records.posts import Thread
 
 _UNSEEN = str.maketrans("", "", "\ufeff\u200b\x1a")
 _X_NOTE = (

@@ -7,14 +7,14 @@ from dataclasses import replace
 from itertools import islice
 from pathlib import Path
 
-from chtrumor_core.conversations import find_threads, is_reply
 from chtrumor_core.errors import InputError
-from chtrumor_core.posts import Post, is_global_id
-from chtrumor_core.readers.json_stream import is_json
+from chtrumor_core.readers.json_values import is_json
 from chtrumor_core.readers.pasted.drafts import ids_for
 from chtrumor_core.readers.reading import read_posts
 from chtrumor_core.readers.report import ReadReport
 from chtrumor_core.readers.tables.columns import known_field
+from chtrumor_core.records.conversations import find_threads, is_reply
+from chtrumor_core.records.posts import Post, is_distinctive_id
 
 _NAME = "The pasted text"
 _HEAD_CHARACTERS = 2**16
@@ -60,13 +60,13 @@ def _for_the_page(message: str, path: Path) -> str:
 
 
 def one_thread(posts: Sequence[Post]) -> tuple[Sequence[Post], list[str]]:
-    posts = _with_global_ids(posts)
     if not any(post.parent_id or post.conversation_id for post in posts):
-        source, *replies = posts
+        # The links are a guess. Under their real ids, they would join the threads of stored posts.
+        source, *replies = _as_copies(posts) if len(posts) > 1 else _with_global_ids(posts)
         linked = find_threads([source, *(replace(post, parent_id=source.id) for post in replies)])[0]
         note = "No post names the one that it answers, so the first is taken as the source of all."
         return linked.posts, [note] if replies else []
-    threads = find_threads(posts)
+    threads = find_threads(_with_global_ids(posts))
     longest, notes = max(threads, key=lambda thread: len(thread.posts)), []
     if len(threads) > 1:
         notes.append(
@@ -77,10 +77,15 @@ def one_thread(posts: Sequence[Post]) -> tuple[Sequence[Post], list[str]]:
     return longest.posts, notes
 
 
+def _as_copies(posts: Sequence[Post]) -> list[Post]:
+    ids = ids_for(repr(posts), len(posts))
+    return [replace(post, id=new_id, namespace="") for post, new_id in zip(posts, ids, strict=True)]
+
+
 def _with_global_ids(posts: Sequence[Post]) -> list[Post]:
     """Row numbers would be renamed on their way into a stream."""
     named = (one for post in posts for one in (post.id, post.parent_id, post.conversation_id))
-    local = list(dict.fromkeys(one for one in named if one and not is_global_id(one)))
+    local = list(dict.fromkeys(one for one in named if one and not is_distinctive_id(one)))
     new = dict(zip(local, ids_for(repr(posts), len(local)), strict=True))
     return [
         replace(

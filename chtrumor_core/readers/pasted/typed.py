@@ -1,7 +1,7 @@
 """A thread as people type it: a post on each line or in each paragraph, with authors and nesting or not."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from enum import StrEnum
 
@@ -35,13 +35,15 @@ class _Line:
 def read_typed(lines: Sequence[str], split: Split | None) -> tuple[list[Draft], Split]:
     parsed = _parsed(lines)
     paragraphs = sum(line.after_blank for line in parsed)
+    goes_on: Collection[int] = ()
     if split is None:
         is_prose = paragraphs > 2 and len(parsed) <= _MOST_LINES_PER_PARAGRAPH * paragraphs
         split = Split.PARAGRAPHS if is_prose else Split.LINES
+        goes_on = _continuing_lines(parsed)
 
     posts: list[list[_Line]] = []
-    for line in parsed:
-        if not posts or _starts_a_post(line, posts[-1], split):
+    for at, line in enumerate(parsed):
+        if not posts or (at not in goes_on and _starts_a_post(line, posts[-1], split)):
             posts.append([])
         posts[-1].append(line)
 
@@ -54,6 +56,21 @@ def read_typed(lines: Sequence[str], split: Split | None) -> tuple[list[Draft], 
         open_branch.append((first.depth, len(drafts)))
         drafts.append(Draft([first.text, *(line.whole for line in post[1:])], first.author, parent))
     return drafts, split
+
+
+def _continuing_lines(lines: Sequence[_Line]) -> Collection[int]:
+    """The places of the lines that belong to the post above them, even with a post on each line."""
+    named = [at for at, line in enumerate(lines) if line.author]
+    if not named:
+        named = [at for at, line in enumerate(lines) if _NAME.match(line.text)]
+        named *= len(named) > 2 and 2 * len(named) > len(lines)  # "Update: ..." looks the same
+    if len(named) > 1 or (named and named[0] > 0):  # replies have authors, so a line without one is no reply
+        return set(range(1, len(lines))) - set(named)
+    first_blank = next((at for at, line in enumerate(lines) if at and line.after_blank), 0)
+    source = lines[1:first_blank]
+    if all(line.depth < lines[0].depth + _SMALLEST_INDENT and not line.author for line in source):
+        return range(1, first_blank)
+    return ()
 
 
 def _parsed(lines: Sequence[str]) -> list[_Line]:

@@ -14,7 +14,10 @@ _DATE = r"(?:\d{1,2}[smh]|[Nn]ow|[A-Z][a-z]{2,3} \d{1,2}(?:, \d{4})?|\d{1,2} [A-
 _HANDLE = re.compile(r"@(\w{1,15})", re.ASCII)
 _LISTED = re.compile(rf"^(?:(.{{1,60}}) )?@(\w{{1,15}})\s*(?:·\s*{_DATE}|\n(Ad|Promoted))$", re.MULTILINE)
 _TIME = re.compile(r"(?:Last edited\s*)?\d{1,2}:\d\d(?:\s?[AaPp][Mm])? · .{4,12} \d{4}\b.*")
-_COUNTS = re.compile(r"(?:\d[\d.,]*[KMB]?\s*)++|(?:[\d.,]+[KMB]?)?\s*Views")
+# X writes a count as 999, 9,999 or 12.3K, and never as 2020 or 10,000.
+_COUNT = r"(?:[1-9]\d{0,2}(?:[.,]\d)?[KMB]|[1-9],\d{3}|[1-9]\d{0,2})(?![\d.,])"
+_COUNTS = re.compile(rf"(?:{_COUNT}\s*)++|(?:[\d.,]+[KMB]?)?\s*Views")
+_MOST_COUNTS = 4  # replies, reposts, likes and views
 _MEDIA = re.compile(r"Image|GIF|ALT|Embedded video|\d?\d:\d\d(?: / \d?\d:\d\d)?")
 _MEDIA_SOURCE = re.compile(r"From [\w.-]+\.\w+")
 _INLINE = re.compile(r"(?:@\w{1,15}|https?://\S+)")
@@ -125,7 +128,13 @@ def _draft(handle: str, body: Sequence[str]) -> tuple[str | None, Draft]:
             start += 1
         answered = found[1] if (found := _HANDLE.search(" ".join(body[first:start]))) else None
     last = end
-    while last > start and _is_furniture(body[last - 1]):
+    # Counts come after a post's time and after the post that it quotes.
+    counts_left = _MOST_COUNTS * (end == len(body))
+    while last > start and _is_furniture(line := body[last - 1]):
+        if _COUNTS.fullmatch(line):
+            if not counts_left or (last - 1 > start and body[last - 2].endswith((":", "="))):
+                break
+            counts_left -= 1
         last -= 1
     below = body[last:end]
     has_media = any(map(_MEDIA.fullmatch, below))

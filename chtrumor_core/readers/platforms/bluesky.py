@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from chtrumor_core.posts import Post
 from chtrumor_core.readers.platforms.building import build_post
 from chtrumor_core.readers.values import Record, dig, records, web_links
+from chtrumor_core.records.posts import BLUESKY, Post
 
 _POST_URI = re.compile(r"at://([^/]+)/app\.bsky\.feed\.post/([^/]+)")
 _MEDIA = ("embed.images", "embed.video", "embed.playlist", "embed.media.images", "embed.media.video")
@@ -21,6 +21,7 @@ def post_from_bluesky(view: Record) -> Post:
     card = dig(record, "embed.external.uri", "embed.media.external.uri")
     links = web_links([*(feature.get("uri") for feature in features), card])
     return build_post(
+        namespace=BLUESKY,
         id=view.get("uri"),
         text=dig(record, "text") or (links[0] if links else None),
         created_at=dig(record, "createdAt", "created_at") or dig(view, "indexedAt", "indexed_at"),

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from chtrumor_core.posts import Post, content_id
 from chtrumor_core.readers import limits
 from chtrumor_core.readers.errors import RecordError
 from chtrumor_core.readers.ids import is_scientific, parse_id, tweet_time, tweet_url
 from chtrumor_core.readers.repair import looks_cut_off, repaired, storable
 from chtrumor_core.readers.times import time_or_none
 from chtrumor_core.readers.values import parse_count, string, web_link
+from chtrumor_core.records.posts import Post, X, content_id, is_distinctive_id
 
 
 def checked_id(post_id: str) -> str:
@@ -32,11 +32,13 @@ def build_post(*, escaped: bool = False, tweet: bool = False, **fields: Any) -> 
     text, raw_text = repaired(written, escaped=escaped)
     post_id, author, url = sound_id(get("id")), string(get("author")), web_link(get("url"))
     created_at = time_or_none(get("created_at"))
+    namespace = get("namespace", "") if post_id else ""
     if tweet and post_id and post_id.isdigit():
         posted = tweet_time(post_id)
         created_at = created_at or posted
         if posted or (created_at and created_at.year <= 2010):
             url = url or tweet_url(post_id, author)
+        namespace = X if url or is_distinctive_id(post_id) else ""
     quoted = string(get("quoted_text"))
     return Post(
         id=post_id or content_id(text, author, created_at),
@@ -55,4 +57,5 @@ def build_post(*, escaped: bool = False, tweet: bool = False, **fields: Any) -> 
         likes=parse_count(get("likes")),
         followers=parse_count(get("followers")),
         cut_off=bool(fields["cut_off"]) if get("cut_off") is not None else tweet and looks_cut_off(text),
+        namespace=namespace,
     )

@@ -2,15 +2,15 @@
 
 from html.parser import HTMLParser
 
-from chtrumor_core.posts import Post
 from chtrumor_core.readers import limits
 from chtrumor_core.readers.errors import RecordError
 from chtrumor_core.readers.platforms.building import build_post
 from chtrumor_core.readers.values import Record, dig, string, web_links
+from chtrumor_core.records.posts import Post
 
 
 class _Content(HTMLParser):
-    """A status's HTML as text, and its links but for mentions and hashtags."""
+    """A status's HTML as text, and its links other than mentions and hashtags."""
 
     def __init__(self, markup: object) -> None:
         super().__init__()
@@ -41,9 +41,21 @@ class _Content(HTMLParser):
         self._parts.append(data)
 
 
+def html_as_text(markup: object) -> str:
+    return _Content(markup).text
+
+
+def is_public(status: object) -> bool:
+    """With a token, a server also sends followers-only and direct statuses."""
+    return dig(status, "visibility") in (None, "public", "unlisted")
+
+
 def post_from_mastodon(status: Record) -> Post:
     """A boost keeps its own id, time and author, and takes the rest from the original."""
     original = status["reblog"] if dig(status, "reblog.id") else status
+    if not (is_public(status) and is_public(original)):
+        raise RecordError("the status is not public")
+    quoted = dig(original, "quote.quoted_status", "quote")
     content = _Content(original.get("content"))
     return build_post(
         id=status.get("id"),
@@ -53,7 +65,7 @@ def post_from_mastodon(status: Record) -> Post:
         parent_id=status.get("in_reply_to_id"),
         url=dig(original, "url", "uri"),
         language=original.get("language"),
-        quoted_text=_Content(dig(original, "quote.quoted_status.content", "quote.content")).text,
+        quoted_text=_Content(dig(quoted, "content")).text if is_public(quoted) else None,
         has_media=original.get("media_attachments"),
         links=web_links([*content.links, dig(original, "card.url")]),
         reposts=original.get("reblogs_count"),

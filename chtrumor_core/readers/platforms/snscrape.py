@@ -1,8 +1,8 @@
 """Tweets as snscrape and twscrape write them."""
 
-from chtrumor_core.posts import Post
 from chtrumor_core.readers.platforms.building import build_post
 from chtrumor_core.readers.values import Record, dig, records, web_links
+from chtrumor_core.records.posts import Post
 
 _TEXT = ("rawContent", "content")
 

@@ -1,8 +1,8 @@
 """Tweets in the shape of X's API v1.1: twarc, account archives, PHEME, and the web app's own records."""
 
-from chtrumor_core.posts import Post
 from chtrumor_core.readers.platforms.building import build_post
 from chtrumor_core.readers.values import Record, dig, records, web_links
+from chtrumor_core.records.posts import Post
 
 _WHOLE_TEXT = ("note_text", "extended_tweet.full_text", "full_text")
 

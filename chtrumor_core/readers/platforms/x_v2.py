@@ -2,11 +2,27 @@
 
 from dataclasses import replace
 
-from chtrumor_core.posts import Post
 from chtrumor_core.readers.platforms.building import build_post
 from chtrumor_core.readers.values import Record, dig, records, string, web_links
+from chtrumor_core.records.posts import Post
 
 _LONG_TEXT = ("note_tweet.text", "note_post.text")
+_MARKS = frozenset(
+    {
+        "referenced_tweets",
+        "referenced_posts",
+        "public_metrics",
+        "note_tweet",
+        "note_post",
+        "edit_history_tweet_ids",
+    }
+)
+
+
+def is_v2(record: Record) -> bool:
+    if "legacy" in record:  # the web app's records have note_tweet too
+        return False
+    return bool(record.keys() & _MARKS or ("author_id" in record and dig(record, "author.username")))
 
 
 class XPage:

@@ -2,18 +2,17 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import fields
-from functools import lru_cache
 from typing import NamedTuple
 
 from chtrumor_core.errors import InputError
-from chtrumor_core.posts import Post, Question
 from chtrumor_core.readers.errors import ColumnsError
 from chtrumor_core.readers.ids import MISSING, parse_id, tweet_link
 from chtrumor_core.readers.report import FileLog, shortened
-from chtrumor_core.readers.values import LABELS, label_word
+from chtrumor_core.readers.values import LABELS, header_key, label_word
+from chtrumor_core.records.posts import Question
+from chtrumor_core.writers.records import POST_COLUMNS
 
-FIELDS = tuple(field.name for field in fields(Post))
+FIELDS = POST_COLUMNS
 
 # Headers without case or punctuation, best first. Those between two bars are equally good.
 _HEADERS = {
@@ -51,6 +50,8 @@ _HEADERS = {
     " authorpublicmetricsfollowerscount",
     "cut_off": "cutoff truncated",
     "invented": "invented",
+    "platform": "platform",
+    "forwarded_from": "forwardedfrom",
     # Not fields: what these hold is told from their values.
     "label": "classlabel | label gold goldlabel class",
     "references": "referencedtweets",
@@ -62,7 +63,13 @@ _RANKED = {
     for header in equals.split()
 }
 _SURE_TEXT_RANK = 2
-_TEXT_WORD = re.compile(r"text|tweet|content|message", re.IGNORECASE)
+# Such as clean_text or TweetBody, but not link_text, error_message or user.text.
+_TEXT_NAME = re.compile(r"[^.]*(text|tweets?|content|message|body)|text[ _-]\w+", re.IGNORECASE)
+_OTHER_TEXT = re.compile(
+    r"link|url|image|img|alt|media|quot|parent|reply_?to|user|author|bio|error|status|context|extra|html|button",
+    re.IGNORECASE,
+)
+_RAW_JSON = re.compile(r"""\s*(\[\s*)?\{\s*["']\w+["']\s*:""")
 _NOT_WORDS = re.compile(r"[\d\s.,+eE-]*|https?://\S+")
 _OTHER_CHECKTHAT_TASK = re.compile(r"(?<![a-z0-9])1[bcd](?![a-z0-9])|harmful|attentionworthy", re.IGNORECASE)
 
@@ -72,11 +79,6 @@ Rows = Sequence[Sequence[str]]
 class Columns(NamedTuple):
     indexes: dict[str, int]  # by field
     text_candidates: list[str]  # exactly one, unless the text column is missing or ambiguous
-
-
-@lru_cache(maxsize=4096)
-def header_key(header: str) -> str:
-    return re.sub(r"[\W_]", "", re.sub(r"(?<=\w)\s*[(\[][^()\[\]]*[)\]]\s*$", "", header[:200])).casefold()
 
 
 def known_field(header: str) -> str | None:
@@ -94,7 +96,7 @@ def is_words(cell: str) -> bool:
 
 def guess_columns(headers: Sequence[str], rows: Rows, chosen: Mapping[str, str], log: FileLog) -> Columns:
     """`rows` are the table's first, and `chosen` overrides any guess."""
-    indexes = {field: _find(field, header, headers, log.name) for field, header in chosen.items() if header}
+    indexes = chosen_columns(chosen, headers, log.name)
     found: dict[str, list[tuple[int, int]]] = {}
     for index, header in enumerate(headers):
         field, rank = _RANKED.get(header_key(header), ("", 0))
@@ -106,6 +108,10 @@ def guess_columns(headers: Sequence[str], rows: Rows, chosen: Mapping[str, str],
     shorter_texts = [index for rank, index in sorted(found.pop("text", [])) if rank <= _SURE_TEXT_RANK]
     if len(texts) == 1:
         indexes["text"] = texts[0]
+        if "text" not in chosen and known_field(headers[texts[0]]) != "text":
+            log.warn(
+                f"{shortened(headers[texts[0]])} was read as the text. If it isn't, add --column text=HEADER."
+            )
         if len(shorter_texts) > 1:  # a column of whole texts is often filled only where they are long
             indexes["short_text"] = shorter_texts[-1]
     for field, ranked in found.items():
@@ -133,9 +139,17 @@ def no_text_column(name: str, headers: Sequence[str], candidates: Sequence[str])
     return ColumnsError(f"{problem} Choose one with --column text=HEADER, or name it 'text'.", headers)
 
 
-def _find(field: str, header: str, headers: Sequence[str], name: str) -> int:
-    if field not in FIELDS:
-        raise InputError(f"Posts have no field called {shortened(field)}. Choose from: {', '.join(FIELDS)}.")
+def chosen_columns(
+    chosen: Mapping[str, str], headers: Sequence[str], name: str, fields: Sequence[str] = FIELDS
+) -> dict[str, int]:
+    if unknown := [field for field, header in chosen.items() if header and field not in fields]:
+        raise InputError(
+            f"There is no field called {shortened(unknown[0])}. Choose from: {', '.join(fields)}."
+        )
+    return {field: _find(header, headers, name) for field, header in chosen.items() if header}
+
+
+def _find(header: str, headers: Sequence[str], name: str) -> int:
     keys = [header_key(other) for other in headers]
     if header in headers:
         return headers.index(header)
@@ -155,9 +169,18 @@ def _text_columns(headers: Sequence[str], rows: Rows, ranked: list[tuple[int, in
         values = column_values(rows, index)
         return sum(" " in value for value in values) > len(values) / 2
 
+    def holds_json(index: int) -> bool:
+        values = column_values(rows, index)
+        return len(rows) > 1 and sum(bool(_RAW_JSON.match(value)) for value in values) > len(values) / 2
+
     ranked = [(rank, index) for rank, index in ranked if rank <= _SURE_TEXT_RANK or holds_words(index)]
     best = [index for rank, index in ranked if rank == ranked[0][0]]
-    best = best or [i for i, header in enumerate(headers) if _TEXT_WORD.search(header) and holds_sentences(i)]
+    if not best:
+        best = [
+            at for at, header in enumerate(headers) if _TEXT_NAME.fullmatch(header) and holds_sentences(at)
+        ]
+        best = [] if len(best) == 1 and _OTHER_TEXT.search(headers[best[0]]) else best
+    best = [index for index in best if not holds_json(index)]
     if len(best) > 1 and rows:
         best = [index for index in best if holds_words(index)] or best
         best = list({tuple(column_values(rows, index)): index for index in reversed(best)}.values())[::-1]
@@ -183,9 +206,10 @@ def _question(header: str, index: int, rows: Rows, log: FileLog) -> Question | N
     if header_key(header) == "classlabel":
         if _OTHER_CHECKTHAT_TASK.search(log.name.rpartition("/")[2]):
             log.warn(
-                "its name shows a CheckThat! task other than 1A, so class_label is not check-worthiness. "
-                "It was read as that all the same: leave it out with --column check_worthy=."
+                "its name shows a CheckThat! task other than 1A, so class_label is not check-worthiness and "
+                "was not read. To measure against it all the same, add --column check_worthy=class_label."
             )
+            return None
         return Question.CHECK_WORTHY
     words = [label_word(value) for value in column_values(rows, index)]
     fitting = [

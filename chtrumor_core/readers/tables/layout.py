@@ -1,5 +1,6 @@
 """Find the table in a file: its separator, its header, and the titles above that."""
 
+import csv
 import io
 import re
 from collections import Counter
@@ -7,16 +8,26 @@ from collections.abc import Callable, Collection, Generator, Iterator
 from dataclasses import dataclass
 from itertools import islice
 
+from chtrumor_core.errors import InputError
 from chtrumor_core.readers import limits
 from chtrumor_core.readers.decoding import open_text
 from chtrumor_core.readers.entries import Entry
 from chtrumor_core.readers.errors import LimitError
+from chtrumor_core.readers.formats import format_of_table
 from chtrumor_core.readers.own_records import OWN_MARKS
-from chtrumor_core.readers.tables.columns import header_key, is_words, known_field
-from chtrumor_core.readers.tables.delimited import Dialect, Row, bounded_lines, split_rows, uses_quotes
+from chtrumor_core.readers.tables.columns import is_words, known_field
+from chtrumor_core.readers.tables.delimited import (
+    DELIMITERS,
+    Row,
+    bounded_lines,
+    sniffed_dialect,
+    split_rows,
+)
+from chtrumor_core.readers.values import header_key
 
 SAMPLE_ROWS = 200
 _TITLE_ROWS = 30
+_HEADER_LINES = 500
 _LONGEST_HEADER = 60
 
 
@@ -36,6 +47,23 @@ class Table:
             if row.line >= self.first_line and (row.fault or any(map(str.strip, row.cells)))
         )
 
+    def check_quotes(self, name: str) -> None:
+        """After a fault that spans lines, no reader can tell where the next row starts."""
+        for row in self.rows() if self.delimiter else ():
+            if row.last_line > row.line or self._swallows_rows(row.cells):
+                fault = row.fault or "a stray quote joins rows"
+                raise InputError(
+                    f"{name} can't be read from line {row.line:,} on: {fault}. "
+                    'Close the cell with ", write each quote inside it as "", or delete the row.'
+                )
+
+    def _swallows_rows(self, cells: list[str]) -> bool:
+        """Whether a cell holds lines that start with a long id, as its own row does."""
+        has_id = len(cells) > 1 and len(cells[0]) > 14 and cells[0].isdigit()
+        return has_id and any(
+            "\n" in cell and re.search(rf"\n\d{{{len(cells[0])}}}[{self.delimiter}]", cell) for cell in cells
+        )
+
     def sample(self) -> list[list[str]]:
         return [row.cells for row in islice(self.rows(), SAMPLE_ROWS)]
 
@@ -48,6 +76,8 @@ def find_header(rows: list[Row], chosen: Collection[str]) -> tuple[int, Row] | N
         cells = _filled(row)
         names = {header_key(cell) for cell in cells if len(cell) <= _LONGEST_HEADER or cell in chosen}
         known = sum(bool(known_field(name)) or name in chosen_keys for name in names)
+        if len(cells) > 2 and format_of_table(cells):
+            return limits.COLUMNS + len(cells), row
         is_data = known < 3 and not all(map(is_words, cells))
         # One known word further down is more likely a post, or a label, than a header.
         is_placed = known > 1 or len(cells) > widest_title or (position < 3 and _follows_gap(rows, position))
@@ -94,37 +124,38 @@ def first_rows(rows: Iterator[Row]) -> list[Row]:
 def text_table(entry: Entry, encoding: str, head: str, chosen: Collection[str]) -> Table | None:
     """None for plain text."""
     lines = list(io.StringIO(head, newline=""))
-    dialects = [Dialect("\t", uses_quotes(lines)), Dialect(","), Dialect(";"), Dialect("|")]
-    samples = {dialect: first_rows(split_rows(lines, dialect)) for dialect in dialects}
-    samples = {dialect: rows for dialect, rows in samples.items() if rows}
-    headed = [(found, dialect) for dialect, rows in samples.items() if (found := find_header(rows, chosen))]
+    # Titles above the header mislead a sniffer, so a known header decides the separator.
+    samples = {one: first_rows(split_rows(lines[:_HEADER_LINES], {"delimiter": one})) for one in DELIMITERS}
+    headed = [(found, one) for one, rows in samples.items() if (found := find_header(rows, chosen))]
+    (_, header), delimiter = max(
+        headed, key=lambda it: (it[0][0], len(it[0][1].cells)), default=((0, None), "")
+    )
     is_named_table = bool(re.search(r"\.[ct]sv(\.\w+)?$", entry.name, re.IGNORECASE))
-    regular = [dialect for dialect, rows in samples.items() if _is_regular(rows, dialect, is_named_table)]
-    header = None
-    if headed:
-        (_, header), dialect = max(headed, key=lambda item: (item[0][0], len(item[0][1].cells)))
-        if len(header.cells) == 1:
-            dialect = Dialect("\t", uses_quotes(lines))
-            is_title = regular and len(samples[regular[0]]) > 2 and regular[0].delimiter == "\t"
-            header, dialect = (None, regular[0]) if is_title else (header, dialect)
-        elif dialect.delimiter != "\t":
-            dialect = dialect._replace(is_spaced=all(cell.startswith(" ") for cell in header.cells[1:]))
-            header = next((row for row in split_rows(lines, dialect) if row.line == header.line), header)
-        if header and set(header.cells) >= OWN_MARKS:
-            dialect = dialect._replace(is_quoted=True)
-    elif regular:
-        dialect = regular[0]
-    elif is_named_table and samples and any(line.startswith('"') for line in lines):
-        dialect = Dialect("\t", uses_quotes(lines))
+    if header and len(header.cells) > 1:
+        dialect = sniffed_dialect("".join(lines[header.line - 1 :]), delimiter)
+        dialect["skipinitialspace"] = all(cell.startswith(" ") for cell in header.cells[1:])
+        if set(header.cells) >= OWN_MARKS:
+            dialect = {"delimiter": delimiter}
+        header = next((row for row in split_rows(lines, dialect) if row.line == header.line), header)
     else:
-        return None
+        dialect = sniffed_dialect(head, DELIMITERS)
+        rows = first_rows(split_rows(lines, dialect))
+        is_regular = bool(rows) and _is_regular(rows, dialect["delimiter"], is_named_table)
+        if is_regular and (not header or (len(rows) > 2 and dialect["delimiter"] == "\t")):
+            header = None  # at most a title
+        elif header or (is_named_table and any(line.startswith('"') for line in lines)):
+            dialect = {"delimiter": "\t"}  # one column, in which commas are text
+            if any(row.fault for row in split_rows(lines[:-1] or lines, dialect)):
+                dialect["quoting"] = csv.QUOTE_NONE
+        else:
+            return None
 
     def all_rows() -> Generator[Row, None, None]:
         with open_text(entry, encoding) as text:
             yield from split_rows(bounded_lines(text, entry.name), dialect)
 
     rows = first_rows(split_rows(lines, dialect))
-    return build_table(rows, header, all_rows, dialect.delimiter) if rows else None
+    return build_table(rows, header, all_rows, dialect["delimiter"]) if rows else None
 
 
 def _filled(row: Row) -> list[str]:
@@ -142,16 +173,14 @@ def _usual_width(rows: list[Row]) -> tuple[int, int]:
     return max(Counter(len(row.cells) for row in rows).items(), key=lambda item: (item[1], item[0]))
 
 
-def _is_regular(rows: list[Row], dialect: Dialect, is_named_table: bool) -> bool:
+def _is_regular(rows: list[Row], delimiter: str, is_named_table: bool) -> bool:
     """Whether rows are of one width, and not just sentences with a comma each."""
     width, count = _usual_width(rows)
     if (
         width == 1
         or count < (len(rows) - 1) * 0.9
-        or (count < 2 and dialect.delimiter != "\t" and not is_named_table)
+        or (count < 2 and delimiter != "\t" and not is_named_table)
     ):
         return False
     later_cells = [cell for row in rows for cell in row.cells[1:]]
-    return (
-        dialect.delimiter == "\t" or sum(cell.startswith(" ") for cell in later_cells) < len(later_cells) / 2
-    )
+    return delimiter == "\t" or sum(cell.startswith(" ") for cell in later_cells) < len(later_cells) / 2

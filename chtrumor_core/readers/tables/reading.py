@@ -1,24 +1,57 @@
 """A table's rows to posts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import chain
 
-from chtrumor_core.posts import Post, Question
+from chtrumor_core.readers.declared import LabelledPosts, declared_posts, without_labels
 from chtrumor_core.readers.errors import RecordError, ids_only
+from chtrumor_core.readers.formats import Cells, format_of_table
+from chtrumor_core.readers.formats.declaration import Format, getter
 from chtrumor_core.readers.ids import looks_rounded, parse_id, tweet_time
 from chtrumor_core.readers.options import ReadOptions
-from chtrumor_core.readers.report import FileLog
-from chtrumor_core.readers.tables.columns import Columns, Rows, column_values, guess_columns, no_text_column
+from chtrumor_core.readers.own_records import OWN_MARKS
+from chtrumor_core.readers.report import FileLog, shortened
+from chtrumor_core.readers.tables.columns import (
+    Columns,
+    Rows,
+    chosen_columns,
+    column_values,
+    guess_columns,
+    no_text_column,
+)
 from chtrumor_core.readers.tables.delimited import Row
 from chtrumor_core.readers.tables.layout import Table
 from chtrumor_core.readers.tables.rows import ID_FIELDS, ContentIds, RowReader
 from chtrumor_core.readers.times import shows_day_first
+from chtrumor_core.records.posts import Post, Question
 
 _USUAL_TITLE_LINES = 5
 _KEPT_WITHOUT_TEXT = {"id", "url", "created_at", "topic", "language", *Question}
 
 
+def declared_format(table: Table) -> Format | None:
+    is_own = set(table.headers) >= OWN_MARKS
+    declared = format_of_table(table.headers) if table.has_header and not is_own else None
+    # Many plain tables have a text, a label and a count of comments.
+    is_lookalike = declared and declared.name == "doccano" and not {"Comments", "data"} & set(table.headers)
+    return None if is_lookalike else declared
+
+
 def table_columns(table: Table, sample: Rows, options: ReadOptions, log: FileLog) -> Columns:
+    """The columns that are read as they stand. A declared format supplies the other fields."""
+    declared = declared_format(table)
+    if declared and declared.own_fields:
+        own = declared.own_fields(dict.fromkeys(table.headers, ""))
+        headers = [
+            header if header in own else "text" if header == "data" else "-" for header in table.headers
+        ]
+        return guess_columns(headers, sample, without_labels(options.columns), log)
+    if declared:  # people add labels and topics to a tool's table
+        unread = dict.fromkeys((*declared.fields, "text", *options.columns), "")
+        added = guess_columns(table.headers, sample, unread, log).indexes
+        labels = {field: at for field, at in added.items() if field in (*Question, "topic")}
+        return Columns(labels | chosen_columns(options.columns, table.headers, log.name), [])
     if table.has_header:
         return guess_columns(table.headers, sample, options.columns, log)
     # Without a header only the values tell: the one column of sentences, and the first of tweet ids.
@@ -34,39 +67,65 @@ def table_columns(table: Table, sample: Rows, options: ReadOptions, log: FileLog
 
 
 def read_table(table: Table, options: ReadOptions, log: FileLog) -> Iterator[Post]:
-    sample = table.sample()
+    table.check_quotes(log.name)
+    sample, declared, record = table.sample(), declared_format(table), Cells(table.headers)
     indexes, text_candidates = table_columns(table, sample, options, log)
-    if "text" not in indexes:
+    if "text" not in indexes and not (declared and declared.fields):
         ids = _listed_ids(table, indexes)
         raise ids_only(log.name, ids) if ids else no_text_column(log.name, table.headers, text_candidates)
+    _describe(table, declared, indexes, log)
+
+    def value(field: str, row: Sequence[str]) -> str:
+        if field in indexes or not declared:
+            return row[indexes[field]] if indexes.get(field, len(row)) < len(row) else ""
+        return str(getter(declared.fields.get(field, ""))(record.of(row)) or "")
+
+    @cache
+    def day_first() -> bool | None:
+        """A column keeps to one order, so the first date that shows it settles the rest."""
+        orders = (shows_day_first(value("created_at", row.cells)) for row in table.rows())
+        return next((order for order in chain([options.day_first], orders) if order is not None), None)
+
+    reader = RowReader(
+        table.headers,
+        indexes,
+        log,
+        None if declared and declared.choices else ContentIds(log),
+        day_first,
+        rounded=[field for field in ID_FIELDS if _is_rounded([value(field, row) for row in sample])],
+        may_be_export=not declared,
+        unread=[field for field, header in options.columns.items() if not header],
+    )
+    labelled, width = LabelledPosts(options, log), len(table.headers)
+    for row in table.rows():
+        log.line = row.line
+        try:
+            is_whole = len(row.cells) == width and not row.fault
+            cells = row.cells if is_whole else _fitted(row, table, indexes.get("text", 0), log)
+            if _is_header(cells, table):
+                continue
+            if not declared:
+                yield reader.post(cells)
+                continue
+            row_record = record.of(cells)
+            if declared.choices:
+                labelled.add(declared, row_record, reader.post(cells))
+            else:
+                yield from declared_posts(declared, row_record, reader, cells, log)
+        except RecordError as error:
+            log.reject(str(error))
+    yield from labelled
+
+
+def _describe(table: Table, declared: Format | None, indexes: dict[str, int], log: FileLog) -> None:
+    if declared:
+        log.recognise(declared.name)
+        return
+    log.recognise(f"a table with the text in {shortened(table.headers[indexes['text']])}")
     if table.first_line > _USUAL_TITLE_LINES + 2:
         log.warn(f"the header is on line {table.first_line - 1}, and the lines above it were not read.")
     if not table.has_header and len(table.headers) > len(indexes):
         log.warn("it has no header, so only the text and ids were read. Name others like --column stance=3.")
-
-    @cache
-    def day_first() -> bool | None:
-        return _day_first(table, indexes["created_at"]) if options.day_first is None else options.day_first
-
-    rounded = [field for field in ID_FIELDS if field in indexes and _is_rounded(sample, indexes[field])]
-    reader = RowReader(
-        table.headers, indexes, log, ContentIds(log), day_first, rounded=rounded, may_be_export=True
-    )
-    text_index, width = indexes["text"], len(table.headers)
-    for row in table.rows():
-        log.line = row.line
-        try:
-            cells = (
-                row.cells
-                if len(row.cells) == width and not row.fault
-                else _fitted(row, table, text_index, log)
-            )
-            if not (
-                cells[text_index].strip("\ufeff") == table.headers[text_index] and _is_header(cells, table)
-            ):
-                yield reader.post(cells)
-        except RecordError as error:
-            log.reject(str(error))
 
 
 def _fitted(row: Row, table: Table, text_index: int, log: FileLog) -> list[str]:
@@ -88,7 +147,11 @@ def _fitted(row: Row, table: Table, text_index: int, log: FileLog) -> list[str]:
 
 def _is_header(cells: list[str], table: Table) -> bool:
     """Files that were joined end to end repeat it."""
-    return len(cells) > 1 and [cell.strip().strip('\ufeff"') for cell in cells] == table.headers
+    return (
+        len(cells) > 1
+        and cells[1].strip() == table.headers[1]
+        and [cell.strip().strip('\ufeff"') for cell in cells] == table.headers
+    )
 
 
 def _mostly(checks: list[object] | list[bool]) -> bool:
@@ -100,16 +163,10 @@ def _tweet_id(cell: str) -> object:
     return post_id if post_id and tweet_time(post_id) else None
 
 
-def _is_rounded(sample: Rows, index: int) -> bool:
+def _is_rounded(cells: list[str]) -> bool:
     # An apostrophe kept the spreadsheet off the id.
-    ids = filter(None, (parse_id(cell) for cell in column_values(sample, index) if not cell.startswith("'")))
+    ids = filter(None, (parse_id(cell) for cell in cells if not cell.lstrip().startswith("'")))
     return _mostly([looks_rounded(post_id) for post_id in ids if len(post_id) > 16 and post_id.isdigit()])
-
-
-def _day_first(table: Table, index: int) -> bool | None:
-    """A column keeps to one order, so the first date that shows it settles the rest."""
-    orders = (shows_day_first(row.cells[index]) for row in table.rows() if index < len(row.cells))
-    return next((order for order in orders if order is not None), None)
 
 
 def _listed_ids(table: Table, indexes: dict[str, int]) -> list[str]:

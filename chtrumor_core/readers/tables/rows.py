@@ -5,7 +5,6 @@ import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import datetime
 
-from chtrumor_core.posts import Post, Question, content_id
 from chtrumor_core.readers import limits
 from chtrumor_core.readers.errors import RecordError
 from chtrumor_core.readers.id_map import IdMap
@@ -23,13 +22,19 @@ from chtrumor_core.readers.platforms.building import checked_id
 from chtrumor_core.readers.repair import checked_length, looks_cut_off, repaired, storable
 from chtrumor_core.readers.report import FileLog
 from chtrumor_core.readers.times import AmbiguousDateError, has_numeric_date, parse_time
-from chtrumor_core.readers.values import parse_count, read_label, web_link, web_links
+from chtrumor_core.readers.values import parse_count, platform_named, read_label, web_link, web_links
+from chtrumor_core.records.posts import BLUESKY, Post, Question, X, content_id
 from chtrumor_core.writers.guards import unguarded_id, unguarded_text
 from chtrumor_core.writers.shared_tasks import CHECKTHAT_COLUMNS
 
 ID_FIELDS = ("id", "parent_id", "conversation_id")
+AMBIGUOUS_DATES = "dates that read both ways were left out; add --day-first or --month-first"
+UNREADABLE_TIMES = "times that can't be read were left out"
+_OWN_FIELDS = ("context", "picture", "picture_text")
 _TEXT_FIELDS = ("text", "short_text", "quoted_text")
-_NO = frozenset({"0", "0.0", "false", "no", "n", "[]", "{}"})
+_NO = frozenset({"0", "0.0", "false", "no", "n", "[]", "{}", "()"})
+# Only a header like these shows that long ids are tweets': Discord's and Mastodon's look the same.
+_X_HEADER = re.compile(r"tweet|twitter|screen.?name|id.str|reply.?to.?status|public.?metrics", re.IGNORECASE)
 _LINE_END = re.compile(r"\r+\n?")
 _EXPANDED_LINK = re.compile(r"""expanded_url["']: ?["']([^"']+)""")
 _ANY_LINK = re.compile(r"""https?://(?:(?![,;]https?:)[^\s|"'\]<>])+""")
@@ -41,7 +46,7 @@ _REFERENCE_ID = re.compile(r"""["']id["']: ?["']?(\d+)""")
 class ContentIds:
     """Ids for a file's posts that have none. Identical rows stay apart, under the same ids on every read."""
 
-    def __init__(self, log: FileLog) -> None:
+    def __init__(self, log: FileLog | None) -> None:
         self._log = log
         self._uses = IdMap()
 
@@ -50,59 +55,86 @@ class ContentIds:
         uses = self._uses[post_id] = (self._uses.get(post_id) or 0) + 1
         if uses == 1:
             return post_id
-        self._log.note("identical rows without ids were kept as separate posts", text)
+        if self._log:
+            self._log.note("identical rows without ids were kept as separate posts", text)
         return content_id(f"{post_id} {uses}")
 
 
 class RowReader:
-    """`day_first` is asked once a date needs it. `rounded` names the id fields that a spreadsheet rounded."""
+    """`day_first` is asked once a date needs it. `rounded` names the id fields that a spreadsheet rounded.
+
+    Without `content_ids`, identical rows without ids get the same id.
+    """
 
     def __init__(
         self,
         headers: Sequence[str],
         indexes: Mapping[str, int],
         log: FileLog,
-        content_ids: ContentIds,
+        content_ids: ContentIds | None,
         day_first: Callable[[], bool | None],
         *,
         rounded: Collection[str] = (),
         may_be_export: bool = False,
+        unread: Collection[str] = (),
     ) -> None:
+        self.has_text_column = "text" in indexes
+        self._overruled = {*indexes, *unread}
         self._log, self._content_ids, self._day_first, self._rounded = log, content_ids, day_first, rounded
         self._is_own = may_be_export and set(headers) >= OWN_MARKS
         self._may_be_guarded = may_be_export and {"id", "text"} <= set(headers)
         self._is_checkthat = may_be_export and tuple(headers) == CHECKTHAT_COLUMNS
+        self._own_headers = headers if self._is_own else ()
+        self._names_tweets = any(map(_X_HEADER.search, headers))
         self._is_twarc = any(header.startswith("public_metrics.") for header in headers)
         # Elsewhere raw_text is some other stage of someone's cleaning.
         self._indexes = [item for item in indexes.items() if self._is_own or item[0] != "raw_text"]
-        if self._is_own and "context" in headers:  # elsewhere it is a note about the post
-            self._indexes.append(("context", headers.index("context")))
+        if self._is_own:  # elsewhere these headers mean other things
+            self._indexes += [(name, headers.index(name)) for name in _OWN_FIELDS if name in headers]
         self._new_ids: dict[str, str | None] = {}  # by rounded id; None once two posts share it
 
-    def post(self, row: Sequence[str]) -> Post:
-        cells = self._cells(row)
+    def post(
+        self,
+        row: Sequence[str],
+        declared: Mapping[str, str] | None = None,
+        namespace: str = "",
+        *,
+        escaped: bool = True,
+        has_picture: bool = False,
+    ) -> Post:
+        """`declared` has the fields that the row's format supplies, where no column is chosen for them."""
+        cells = self._cells(row, declared or {})
         get = cells.get
         text, raw_text = self._text(get("text") or get("short_text") or ""), get("raw_text")
         quoted_text = get("quoted_text")
         if not self._is_own:
-            text, raw_text = repaired(text)
+            text, raw_text = repaired(text, escaped=escaped)
+            if "\ufffd" in text:
+                self._log.note("texts show \ufffd for letters that are damaged, or in another encoding", text)
             quoted_text = quoted_text and repaired(self._text(quoted_text[: limits.TEXT_CHARACTERS]))[0]
-        if not text.strip() and not (self._is_own and "id" in cells):
+        if not text.strip() and not ((self._is_own and "id" in cells) or has_picture):
             raise RecordError("no text")
 
         url = web_link(get("url")) or (web_link(get("id", "").strip()) if not self._is_own else None)
         link = tweet_link(url or cells["url"]) if url or "url" in cells else None
         written_id = self._id(get("id"))
         post_id = self._sound_id(written_id, link[1] if link else None)
-        author, created_at, invented = get("author"), self._time(cells), _is_set(get("invented"))
+        author, created_at, invented = get("author"), self._time(cells), is_set(get("invented"))
+        namespace = (namespace or platform_named(get("platform"), is_own=self._is_own)) if post_id else ""
         if not (self._is_own or invented):
             author = (author and author.removeprefix("@")) or (link and link[0]) or None
             url = None if url and not link and "E+" in url else url  # made from a damaged id
-            posted = tweet_time(post_id) if post_id and (link or not url) else None
+            is_tweet = namespace == X or (not namespace and (link or (self._names_tweets and not url)))
+            posted = tweet_time(post_id) if post_id and is_tweet else None
             created_at = created_at or posted
             if post_id and posted and created_at and not url and abs((created_at - posted).days) <= 2:
                 url = tweet_url(post_id, author)
-        post_id = post_id or self._content_ids.new(text, author, created_at)
+        if post_id and not (namespace or invented) and "platform" not in self._own_headers:
+            linked = tweet_link(url or "")
+            namespace = X if linked and linked[1] == post_id else BLUESKY * post_id.startswith("at://")
+        post_id = post_id or (self._content_ids.new if self._content_ids else content_id)(
+            text, author, created_at
+        )
         if written_id and "id" in self._rounded:
             self._new_ids[written_id] = None if written_id in self._new_ids else post_id
 
@@ -124,17 +156,21 @@ class RowReader:
             language=get("language"),
             raw_text=raw_text,
             quoted_text=quoted_text,
-            has_media=has_media or _is_set(get("has_media")),
+            has_media=has_media or is_set(get("has_media")),
             links=links,
             reposts=parse_count(get("reposts")),
             likes=parse_count(get("likes")),
             followers=parse_count(get("followers")),
             cut_off=self._is_cut_off(text, get("cut_off")),
             invented=invented,
-            context=self._is_own and _is_set(get("context")),
+            context=self._is_own and is_set(get("context")),
+            namespace=namespace,
+            forwarded_from=get("forwarded_from"),
+            picture=get("picture") if self._is_own else None,
+            picture_text=get("picture_text") if self._is_own else None,
         )
 
-    def _cells(self, row: Sequence[str]) -> dict[str, str]:
+    def _cells(self, row: Sequence[str], declared: Mapping[str, str]) -> dict[str, str]:
         """The cells that hold something, by field."""
         width = len(row)
         cells = {
@@ -142,6 +178,9 @@ class RowReader:
             for field, index in self._indexes
             if index < width and (cell := row[index])
         }
+        for field, cell in declared.items():
+            if cell and field not in self._overruled:
+                cells[field] = storable(cell)
         if self._is_own:
             return {
                 field: (unguarded_id if field in ID_FIELDS else unguarded_text)(cell)
@@ -171,8 +210,8 @@ class RowReader:
 
     def _is_cut_off(self, text: str, cell: str | None) -> bool:
         if self._is_own:
-            return _is_set(cell)
-        return looks_cut_off(text) or (_is_set(cell) and "…" in text[-30:])
+            return is_set(cell)
+        return looks_cut_off(text) or (is_set(cell) and "…" in text[-30:])
 
     def _id(self, cell: str | None) -> str | None:
         post_id = cell if self._is_own or cell is None else parse_id(cell)
@@ -195,7 +234,7 @@ class RowReader:
         return linked and checked_id(linked)
 
     def _reference(self, field: str, cell: str | None, own_id: str | None) -> str | None:
-        if cell is None:
+        if cell is None or (cell.startswith("[") and not self._is_own):  # a list names people, not a post
             return None
         post_id = self._id(cell)
         if post_id and self._is_damaged(field, post_id):
@@ -212,13 +251,9 @@ class RowReader:
         try:
             return parse_time(written, self._day_first() if has_numeric_date(written) else None)
         except AmbiguousDateError:
-            self._log.note(
-                "dates that read both ways were left out; add --day-first or --month-first", written
-            )
+            self._log.note(AMBIGUOUS_DATES, written)
         except ValueError:
-            self._log.note(
-                "times that can't be read were left out; write them like 2020-03-18 09:15", written
-            )
+            self._log.note(f"{UNREADABLE_TIMES}; write them like 2020-03-18 09:15", written)
         return None
 
     def _links(self, cell: str | None) -> tuple[tuple[str, ...], bool]:
@@ -231,7 +266,7 @@ class RowReader:
         return web_links(links), len(links) < len(found)
 
 
-def _is_set(cell: str | None) -> bool:
+def is_set(cell: str | None) -> bool:
     return cell is not None and cell.lower() not in _NO
 
 

@@ -13,6 +13,7 @@ from typing import Any
 from chtrumor_core.errors import InputError
 from chtrumor_core.readers import limits
 from chtrumor_core.readers.entries import Entry
+from chtrumor_core.readers.formats import format_of_table
 from chtrumor_core.readers.options import ReadOptions
 from chtrumor_core.readers.report import FileLog, shortened
 from chtrumor_core.readers.tables.columns import known_field
@@ -37,9 +38,15 @@ def workbook_table(entry: Entry, options: ReadOptions, log: FileLog) -> Table:
     if not tables:
         raise InputError(f"{entry.name} is empty. Choose a workbook, or a sheet, with posts in it.")
     name = max(
-        tables, key=lambda name: ("text" in map(known_field, tables[name].headers), tables[name].has_header)
+        tables,
+        key=lambda name: (
+            bool(format_of_table(tables[name].headers)),
+            "text" in map(known_field, tables[name].headers),
+            tables[name].has_header,
+        ),
     )
-    if others := [shortened(other) for other in tables if other != name]:
+    others = [shortened(other) for other in tables if other != name]
+    if others and not format_of_table(tables[name].headers):
         log.warn(f"only the sheet {shortened(name)} was read. Choose {' or '.join(others)} with --sheet.")
     return tables[name]
 

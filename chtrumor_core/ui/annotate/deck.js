@@ -53,7 +53,7 @@ class Deck {
   start(onlySkipped) {
     if (this.cards) this.saveComment();
     // `before` is the first deal, whose counts hold nothing that was done with these cards.
-    Object.assign(this, { onlySkipped, cards: [], at: 0, before: null, latest: null, wanted: uniqueId(), last: "" });
+    Object.assign(this, { onlySkipped, cards: [], at: 0, undoing: [], before: null, latest: null, wanted: uniqueId(), last: "" });
     this.outbox.answered();
     this.part(".prompt").textContent = this.data.prompt;
     this.part(".who").textContent = `Saving as ${this.data.annotator}`;
@@ -124,26 +124,33 @@ class Deck {
     const { card } = this;
     if (!card) return;
     this.saveComment();
-    card.outcome = { value, action: this.outbox.post(value, [card.ticket]) };
+    const action = this.outbox.post(value, [card.ticket]);
+    card.outcome = value;
     this.last = `${label}: ${card.text}`;
     this.at += 1;
+    this.undoing.push(() => {
+      this.at -= 1;
+      this.outbox.post(null, [], action);
+      this.last = "Undone.";
+    });
   }
 
+  // Takes back the latest answer, skip or flag.
   undo() {
-    if (!this.at) return;
     this.saveComment();
-    this.at -= 1;
-    this.outbox.post(null, [], this.card.outcome.action);
-    this.card.outcome = null;
-    this.last = "Undone.";
+    this.undoing.pop()?.();
   }
 
   flag() {
     const { card } = this;
     if (!card) return;
-    card.flagged = !card.flagged;
-    this.outbox.post(card.flagged ? "flag:" : "unflag:", [card.ticket]);
-    this.last = card.flagged ? "Flagged for an editor." : "Flag lifted.";
+    const toggle = () => {
+      card.flagged = !card.flagged;
+      this.outbox.post(card.flagged ? "flag:" : "unflag:", [card.ticket]);
+      this.last = card.flagged ? "Flagged for an editor." : "Flag lifted.";
+    };
+    toggle();
+    this.undoing.push(toggle);
   }
 
   openComment() {
@@ -159,6 +166,7 @@ class Deck {
       this.outbox.post(`comment:${text}`, [this.card.ticket]);
       this.card.comments.push(text);
       this.last = "Comment added.";
+      this.undoing.push(() => (this.last = "A comment can't be undone. Undo again to take back the step before it."));
     }
     this.closeComment();
   }
@@ -183,7 +191,7 @@ class Deck {
   }
 
   tally() {
-    const outcomes = this.cards.slice(0, this.at).map(({ outcome }) => outcome.value);
+    const outcomes = this.cards.slice(0, this.at).map(({ outcome }) => outcome);
     const skips = outcomes.filter((value) => value === SKIP).length;
     return {
       answered: (this.before?.answered ?? 0) + outcomes.length - skips,
@@ -206,7 +214,7 @@ class Deck {
   drawFace() {
     const { card } = this;
     for (const button of this.root.querySelectorAll(".answers button, .tools button")) {
-      button.disabled = button.ariaKeyShortcuts === "u" ? !this.at : !card;
+      button.disabled = button.ariaKeyShortcuts === "u" ? !this.undoing.length : !card;
       if (button.ariaKeyShortcuts === "f") button.ariaPressed = String(Boolean(card?.flagged));
     }
     // Drawing again would lose a text selection or the scroll position.

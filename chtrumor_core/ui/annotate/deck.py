@@ -1,30 +1,33 @@
-"""The server's half of the deck: it deals items ahead of time, and saves what the browser sends back.
+"""The server's half of the deck. It sends cards ahead of time, and saves the answers that come back.
 
-The browser alone knows which item is on screen. Each card carries a ticket that says what it asked and
-showed, and each command returns that ticket, so nothing depends on what the page has moved on to since.
+Only the browser knows which card is on screen. Each card has a ticket that records its question and
+suggestion. A command returns that ticket, so saving doesn't depend on the page's current state.
 """
 
 import json
+from contextlib import suppress
 from dataclasses import astuple, dataclass, replace
 from typing import Any
 
 import streamlit as st
 
-from chtrumor_core.desk.annotating import MAX_COMMENT_LENGTH, annotate, remark, undo
-from chtrumor_core.desk.annotation_items import Item
-from chtrumor_core.desk.annotation_queues import Assignment, next_batch
-from chtrumor_core.desk.suggestions import Guess, ModelIds
-from chtrumor_core.errors import InputError
-from chtrumor_core.labels import ANSWERS, CANT_TELL, OFF_TOPIC, PickedBy, RemarkKind
-from chtrumor_core.posts import Question
+from chtrumor_core.desk.annotation.annotating import MAX_COMMENT_LENGTH, annotate, remark, undo
+from chtrumor_core.desk.annotation.items import Item
+from chtrumor_core.desk.annotation.queues import Assignment, next_batch
+from chtrumor_core.desk.annotation.suggestions import Guess, ModelIds
+from chtrumor_core.desk.posts.streams import all_streams
+from chtrumor_core.errors import ChtrumorError, InputError
+from chtrumor_core.records.labels import ANSWERS, CANT_TELL, OFF_TOPIC, PickedBy, RemarkKind
+from chtrumor_core.records.posts import Question
 from chtrumor_core.store import Store
+from chtrumor_core.store.posts.streams import Stream
 from chtrumor_core.ui.annotate.guidelines import PROMPTS
 from chtrumor_core.ui.annotate.items import flag_chip, guess_chips, item_html, page_link
-from chtrumor_core.ui.components import script
-from chtrumor_core.ui.frame import errors_shown
-from chtrumor_core.ui.keys import Command, receipts_for, receive
-from chtrumor_core.ui.labelling import button_word, label_chips
-from chtrumor_core.ui.markup import show_message
+from chtrumor_core.ui.shared.components import script
+from chtrumor_core.ui.shared.keys import Command, receipts_for, receive
+from chtrumor_core.ui.shared.labelling import button_word, label_chips
+from chtrumor_core.ui.shared.markup import show_message
+from chtrumor_core.ui.shell.frame import errors_shown
 
 _NAME = "deck"
 _REFUSED = "deck-refused"
@@ -37,7 +40,7 @@ _WHEN_EMPTY = {
 
 _component = st.components.v2.component(
     "annotation_deck",
-    js=script("keys/outbox.js", "annotate/deck.js"),
+    js=script("shared/keys/outbox.js", "annotate/deck.js"),
     isolate_styles=False,  # posts look as they do on the other pages
 )
 
@@ -55,12 +58,17 @@ class _Ticket:
 @st.fragment
 @errors_shown()
 def deck(store: Store, assignment: Assignment, models: ModelIds) -> None:
-    """A fragment, because a full run would be cut short by the next key."""
+    """Draws the deck. It is a fragment, because the next key would interrupt a full run."""
     receive(_NAME, lambda command: _run(store, command))
     view = repr((assignment, models))
     wanted = ((st.session_state.get(_NAME) or {}).get("outbox") or {}).get("wants")
     keys = {str(number): answer for number, answer in enumerate(ANSWERS[assignment.question], 1)}
     keys |= {"t": CANT_TELL, "o": OFF_TOPIC}
+    dealt, failure = None, None
+    try:
+        dealt = _deal(store, assignment, models, wanted) if wanted and wanted["view"] == view else None
+    except ChtrumorError as error:  # The deck must stay on the page, because it holds the unsent answers.
+        failure = f"Can't load more posts yet. {error}"
     data = {
         **receipts_for(_NAME),
         "view": view,
@@ -70,13 +78,23 @@ def deck(store: Store, assignment: Assignment, models: ModelIds) -> None:
         "reserve": CARDS_PER_DEAL,
         "longestComment": MAX_COMMENT_LENGTH,
         "refused": len(st.session_state.get(_REFUSED, ())),
-        "dealt": _deal(store, assignment, models, wanted) if wanted and wanted["view"] == view else None,
+        "dealt": dealt,
     }
     _component(key=_NAME, data=data, on_outbox_change=lambda: None)
+    if failure:
+        show_message("error", failure)
     if refusals := st.session_state.get(_REFUSED):
         for refusal in dict.fromkeys(refusals):
             show_message("error", f"Not saved. {refusal}")
         st.button("Dismiss", on_click=refusals.clear)
+
+
+@st.fragment(run_every=2)
+def leave_if_deleted(store: Store, stream: Stream) -> None:
+    """Reruns the page when its stream is deleted, because the browser would keep showing its cards."""
+    with suppress(ChtrumorError):  # the deck reports it
+        if stream.id not in {one.id for one in all_streams(store)}:
+            st.rerun()
 
 
 def _when_empty(assignment: Assignment) -> str:
@@ -92,20 +110,20 @@ def _run(store: Store, command: Command) -> str:
     try:
         _save(store, command)
     except InputError as error:
-        # It stays on the page: in the status line, the next key would wipe it out.
+        # The refusal gets a message of its own, because the next key would clear the status line.
         st.session_state.setdefault(_REFUSED, []).append(str(error))
     return ""
 
 
 def _save(store: Store, command: Command) -> None:
-    """A value is an answer, or else a remark: its kind, a colon and any text."""
+    """Saves a command. Its value is an answer, or a remark in the form "kind:text"."""
     if command.undoes:
-        undo(store, command.undoes, command.giver(), action=command.id)
+        undo(store, command.undoes, command.author(), action=command.id)
         return
     ticket = _Ticket(*json.loads(command.items[0]))
-    question, name = Question(ticket.question), command.giver()
+    question, name = Question(ticket.question), command.author()
     kind, colon, text = str(command.value).partition(":")
-    if colon:  # "comment" alone is a stance
+    if colon:  # "comment" without a colon is a stance.
         remark(store, ticket.post_id, question, RemarkKind(kind), name, text, action=command.id)
         return
     annotate(

@@ -1,9 +1,9 @@
 """The questions as they are put, and what each answer means."""
 
-from chtrumor_core.labels import CANT_TELL, NO, OFF_TOPIC, YES
-from chtrumor_core.posts import Question, Stance, Veracity
-from chtrumor_core.ui.labelling import button_word
-from chtrumor_core.ui.markup import escape
+from chtrumor_core.records.labels import CANT_TELL, NO, OFF_TOPIC, YES
+from chtrumor_core.records.posts import Question, Stance, Veracity
+from chtrumor_core.ui.shared.labelling import button_word
+from chtrumor_core.ui.shared.markup import escape
 
 NAMES = {Question.CHECK_WORTHY: "Check-worthiness", Question.STANCE: "Stance", Question.VERACITY: "Veracity"}
 PROMPTS = {

@@ -5,16 +5,16 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
-from chtrumor_core.conversations import is_reply
-from chtrumor_core.desk.annotation_items import Item
-from chtrumor_core.desk.suggestions import Guess
+from chtrumor_core.desk.annotation.items import Item
+from chtrumor_core.desk.annotation.suggestions import Guess
 from chtrumor_core.phrasing import counted
-from chtrumor_core.posts import Post, Question, Veracity
-from chtrumor_core.store.streams import Stream
-from chtrumor_core.ui.labelling import answer_word
-from chtrumor_core.ui.markup import chip, escape, quiet
-from chtrumor_core.ui.palette import ACCENT, CAUTION
-from chtrumor_core.ui.posts import byline, post_body, post_facts, trained_on_chip
+from chtrumor_core.records.conversations import is_reply
+from chtrumor_core.records.posts import Post, Question, Veracity
+from chtrumor_core.store.posts.streams import Stream
+from chtrumor_core.ui.shared.labelling import answer_word
+from chtrumor_core.ui.shared.markup import chip, escape, quiet
+from chtrumor_core.ui.shared.palette import ACCENT, CAUTION
+from chtrumor_core.ui.shared.posts import byline, post_body, post_facts, trained_on_chip
 
 _REPLIES_SHOWN = 5
 
@@ -66,7 +66,7 @@ def flag_chip(name: str) -> str:
 
 
 def page_link(page: str, label: str, stream: Stream, **parameters: str) -> str:
-    """To another page of the dashboard, in a new tab, so that the annotator keeps their place."""
+    """Links to another page in a new tab, so that the annotator keeps their place."""
     address = f"./{page}?{urlencode({'stream': stream.name, **parameters})}"
     return f'<a href="{escape(address)}" target="_blank">{escape(label)}</a>'
 

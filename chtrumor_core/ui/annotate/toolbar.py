@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from chtrumor_core.desk.annotation_queues import SECOND_LOOKS, Assignment
-from chtrumor_core.labels import PickedBy
-from chtrumor_core.store.streams import Stream
+from chtrumor_core.desk.annotation.queues import SECOND_LOOKS, Assignment
+from chtrumor_core.records.labels import PickedBy
+from chtrumor_core.store.posts.streams import Stream
 from chtrumor_core.ui.annotate.guidelines import NAMES
-from chtrumor_core.ui.annotator import annotator, name_field
-from chtrumor_core.ui.location import current_stream
-from chtrumor_core.ui.url_choices import url_choice, url_toggle
+from chtrumor_core.ui.shared.annotator import annotator, name_field
+from chtrumor_core.ui.shared.location import current_stream
+from chtrumor_core.ui.shared.url_choices import url_choice, url_toggle
 
 QUEUES = {
     PickedBy.UNCERTAIN: "Most uncertain",
@@ -22,7 +22,10 @@ QUEUES = {
 
 
 def stream_choice(streams: Sequence[Stream]) -> Stream:
-    """Unlike the Queue's picker, it keeps the other choices, and blind mode above all."""
+    """Draws a stream picker that keeps the other choices, such as blind mode.
+
+    The Queue's picker resets them.
+    """
     stream = current_stream(streams)
     url_choice("stream", "Stream", {one.name: one.name for one in streams}, dropdown=True)
     return stream

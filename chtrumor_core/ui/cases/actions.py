@@ -5,12 +5,12 @@ import io
 import streamlit as st
 
 from chtrumor_core.desk.access import Right, on_behalf
-from chtrumor_core.desk.cases import delete_case, export_case, reword_case
+from chtrumor_core.desk.cases.cases import delete_case, export_case, reword_case
 from chtrumor_core.store import Store
 from chtrumor_core.ui.cases.saving import wording_form
-from chtrumor_core.ui.frame import errors_shown
-from chtrumor_core.ui.markup import show_message
-from chtrumor_core.ui.roles import lock
+from chtrumor_core.ui.shared.markup import show_message
+from chtrumor_core.ui.shared.roles import lock
+from chtrumor_core.ui.shell.frame import errors_shown
 from chtrumor_core.writers.case_study import file_name
 
 

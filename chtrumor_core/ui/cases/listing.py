@@ -4,14 +4,14 @@ import textwrap
 
 import streamlit as st
 
-from chtrumor_core.desk.cases import all_cases
+from chtrumor_core.desk.cases.cases import all_cases
 from chtrumor_core.phrasing import counted, day
 from chtrumor_core.store import Store
-from chtrumor_core.store.cases import ListedCase
+from chtrumor_core.store.cases.cases import ListedCase
 from chtrumor_core.ui.cases.actions import delete_button, edit_button
-from chtrumor_core.ui.frame import CASES, THREAD
-from chtrumor_core.ui.markup import escape, quiet, show_message, show_note
-from chtrumor_core.ui.posts import byline
+from chtrumor_core.ui.shared.markup import escape, quiet, show_message, show_note
+from chtrumor_core.ui.shared.posts import byline
+from chtrumor_core.ui.shell.frame import CASES, THREAD
 
 _PAGE_SIZE = 20
 _EXCERPT_CHARACTERS = 220

@@ -4,21 +4,21 @@ from pathlib import Path
 
 import streamlit as st
 
-from chtrumor_core.cases import Case
 from chtrumor_core.desk.access import Right
 from chtrumor_core.desk.background import Duty
-from chtrumor_core.desk.cases import Changes, all_cases, changes, complete_study, refresh_case
-from chtrumor_core.desk.conversation import read_next
-from chtrumor_core.models.folder import ModelFolder, ModelKind
-from chtrumor_core.models.library import model_in_use
+from chtrumor_core.desk.cases.cases import Changes, all_cases, changes, complete_study, refresh_case
+from chtrumor_core.desk.posts.conversation import read_next
+from chtrumor_core.models.catalog.folder import ModelFolder, ModelKind
+from chtrumor_core.models.catalog.library import model_in_use
+from chtrumor_core.records.cases import Case
 from chtrumor_core.store import Store
 from chtrumor_core.ui.cases.actions import edit_button, export_button
 from chtrumor_core.ui.cases.stage import full_screen_button, stage
-from chtrumor_core.ui.frame import CASES, THREAD, errors_shown
-from chtrumor_core.ui.markup import show_message, show_note
-from chtrumor_core.ui.progress import show_work
-from chtrumor_core.ui.roles import lock
-from chtrumor_core.ui.widgets import showing
+from chtrumor_core.ui.shared.markup import show_message, show_note
+from chtrumor_core.ui.shared.progress import show_work
+from chtrumor_core.ui.shared.roles import lock
+from chtrumor_core.ui.shared.widgets import showing
+from chtrumor_core.ui.shell.frame import CASES, THREAD, errors_shown
 
 _POLL_SECONDS = 2
 _MENU_WIDTH = 380
@@ -27,7 +27,7 @@ _MASK_HINT = "Accounts become @user1, @user2 and so on, and links go, here and i
 
 def present(store: Store, case: Case) -> None:
     st.html(Path(__file__).with_name("presenting.css"))
-    model = model_in_use(ModelKind.THREAD)  # a talk must not depend on it
+    model = model_in_use(ModelKind.THREAD)  # None if it is damaged, which must not stop a talk
     changed = changes(store, case, model) if model else None
     is_masked = st.query_params.get("mask") == "1"
     with st.container(horizontal=True, vertical_alignment="center", key="case-bar"):
@@ -64,7 +64,7 @@ def _out_of_date(store: Store, case: Case, model: ModelFolder, changed: Changes)
         if changed.thread is None:
             show_note("The case stays as it was saved. To refresh it, import the conversation again.")
             return
-        show_note("Refreshing replaces the saved posts and reading for good. The title, note and link stay.")
+        show_note("The title, note and link stay. This version is kept as a case of its own.")
         if not changed.is_read:
             read_next(store, changed.thread)
             _wait_for_reading(store, case, model)

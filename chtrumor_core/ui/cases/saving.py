@@ -3,14 +3,14 @@
 import streamlit as st
 
 from chtrumor_core.desk.access import Right
-from chtrumor_core.desk.cases import MAX_NOTE_LENGTH, MAX_TITLE_LENGTH, all_cases, save_case
-from chtrumor_core.desk.conversation import Conversation
-from chtrumor_core.models.folder import ModelFolder
+from chtrumor_core.desk.cases.cases import MAX_NOTE_LENGTH, MAX_TITLE_LENGTH, all_cases, save_case
+from chtrumor_core.desk.posts.conversation import Conversation
+from chtrumor_core.models.catalog.folder import ModelFolder
 from chtrumor_core.store import Store
-from chtrumor_core.ui.annotator import annotator
-from chtrumor_core.ui.frame import CASES, errors_shown
-from chtrumor_core.ui.markup import escape, show_message, show_note
-from chtrumor_core.ui.roles import lock
+from chtrumor_core.ui.shared.annotator import annotator
+from chtrumor_core.ui.shared.markup import escape, show_message, show_note
+from chtrumor_core.ui.shared.roles import lock
+from chtrumor_core.ui.shell.frame import CASES, errors_shown
 
 _EARLIER_SHOWN = 5
 _BEING_SAVED, _SAVED = "case-being-saved", "case-saved"
@@ -25,7 +25,7 @@ def save_case_button(store: Store, conversation: Conversation, model: ModelFolde
     if st.button("Save as case study", icon=":material/co_present:", key="save-case", **locked):
         st.session_state[_BEING_SAVED] = conversation, model
         st.session_state.pop(_SAVED, None)
-    # Kept in the session, or the dialog would close on the typist whenever the worker's news reruns the page.
+    # The session remembers the open dialog, because a rerun would otherwise close it during typing.
     being_saved = st.session_state.get(_BEING_SAVED)
     if being_saved and being_saved[0].thread.id == conversation.thread.id:
         _save_dialog(store, *being_saved)
@@ -34,7 +34,7 @@ def save_case_button(store: Store, conversation: Conversation, model: ModelFolde
 def wording_form(key: str, action: str, title: str = "", note: str = "") -> tuple[str, str] | None:
     """The title and the note, once they are submitted."""
     with st.form(key, border=False):
-        # No max_chars: a browser would drop a longer paste without a word.
+        # There is no max_chars, because a browser would silently drop a longer paste.
         title = st.text_input("Title", title, help=f"Up to {MAX_TITLE_LENGTH} characters")
         hint = f"Shown under the title. Up to {MAX_NOTE_LENGTH:,} characters"
         note = st.text_area("Note", note, help=hint, placeholder="What should the audience notice?")

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import streamlit as st
 
-from chtrumor_core.cases import Case
+from chtrumor_core.records.cases import Case
 from chtrumor_core.writers.case_study import STYLE, body_html
 
 _FULL_SCREEN = """

@@ -1,36 +1,43 @@
 """Has anyone checked this claim? The best matches, for a person to confirm or reject."""
 
+from collections.abc import Collection
+
 import streamlit as st
 
-from chtrumor_core.desk import fact_checks
 from chtrumor_core.desk.access import Right
-from chtrumor_core.desk.archives import coverage, search_google
 from chtrumor_core.desk.background import Duty
-from chtrumor_core.desk.fact_checks import LookUp, Match
+from chtrumor_core.desk.factchecks import fact_checks
+from chtrumor_core.desk.factchecks.archives import coverage, search_google
+from chtrumor_core.desk.factchecks.fact_checks import LookUp, Match
 from chtrumor_core.factchecks import google
-from chtrumor_core.phrasing import counted
+from chtrumor_core.phrasing import counted, day
+from chtrumor_core.records.evidence import Exhibit, Kind
 from chtrumor_core.store import Store
-from chtrumor_core.ui.annotator import annotator
-from chtrumor_core.ui.frame import SOURCES, errors_shown
-from chtrumor_core.ui.markup import chip, escape, link, quiet, show_note, show_table
-from chtrumor_core.ui.palette import CAUTION
-from chtrumor_core.ui.progress import show_work
-from chtrumor_core.ui.roles import may
-from chtrumor_core.ui.times import minute
+from chtrumor_core.ui.shared.annotator import annotator
+from chtrumor_core.ui.shared.markup import chip, escape, link, quiet, show_note, show_table
+from chtrumor_core.ui.shared.palette import CAUTION
+from chtrumor_core.ui.shared.progress import show_work
+from chtrumor_core.ui.shared.roles import may
+from chtrumor_core.ui.shared.times import minute
+from chtrumor_core.ui.shell.frame import SOURCES, errors_shown
+from chtrumor_core.ui.story.pinning import Pinboard
 
 _LIKELY_TINT = "#3a82cc"
 # Many true repeats score below the threshold, so a near miss is not folded away.
-_CLOSE = 0.1
+CLOSE = 0.1
 _RATING_CHARACTERS = 160
 _GOOGLE_RESULTS_SHOWN = 10
 _DECISION_WORDS = {True: "Same claim", False: "Not the same", None: "Taken back"}
 _SCORE_HINT = "How closely the texts match, from 0 to 1. A model's suggestion: read the fact-check first."
 
 
-def already_checked_panel(store: Store, claim_id: int) -> None:
-    found = fact_checks.look_up(store, claim_id)
-    standing = [match for match in found.matches if match.counts]
-    close = [match for match in found.matches if not match.rejected and (match.score or 0) >= _CLOSE]
+def already_checked_panel(
+    store: Store, claim_id: int, fellows: Collection[int] = (), board: Pinboard | None = None
+) -> None:
+    """For a story, `fellows` are its claims. Their matches show too, and a decision holds for all."""
+    found = fact_checks.look_up(store, claim_id, fellows)
+    standing = [match for match in found.matches if match.stands]
+    close = [match for match in found.matches if not match.rejected and (match.score or 0) >= CLOSE]
     shown = standing or close[:1]
     others = [match for match in found.matches if match not in shown]
     with st.container(key="already-checked", gap="small"):
@@ -42,12 +49,12 @@ def already_checked_panel(store: Store, claim_id: int) -> None:
             elif not standing:
                 st.markdown("**No match.**" if found.searched else "**No fact-checks to compare with yet.**")
         for match in shown:
-            _row(store, claim_id, match, "match")
+            _row(store, found, match, "match", board)
         _coverage(found)
         if others:
             with st.expander("Closest other fact-checks", key=f"other-matches-{claim_id}"):
                 for match in others:
-                    _row(store, claim_id, match, "match")
+                    _row(store, found, match, "match", board)
         if not found.is_invented and may(Right.IMPORT):
             _google(store, claim_id, found)
         _history(store, claim_id)
@@ -66,33 +73,43 @@ def _coverage(found: LookUp) -> None:
         show_note(
             "Searched: " + "; ".join(f"{one.name}, with {coverage(one)}" for one in found.searched) + "."
         )
-    if not any(match.counts for match in found.matches) and not found.is_invented and may(Right.IMPORT):
+    if not any(match.stands for match in found.matches) and not found.is_invented and may(Right.IMPORT):
         st.page_link(
             SOURCES, label="Add fact-checks", icon=":material/add:", query_params={"tab": "fact-checks"}
         )
 
 
-def _row(store: Store, claim_id: int, match: Match, place: str) -> None:
-    key = f"{place}-{claim_id}-{match.number}"
+def _row(store: Store, found: LookUp, match: Match, place: str, board: Pinboard | None = None) -> None:
+    key = f"{place}-{found.claim_ids[0]}-{match.number}"
     choices = (
         [("Undo", None)] if match.decision else [(_DECISION_WORDS[value], value) for value in (True, False)]
     )
     with st.container(border=True, key=key, gap="xsmall"):
-        st.html(_described(match))
+        st.html(described(match))
         with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
-            st.html(f'<div class="chips">{"".join(_standing(match))}</div>')
+            st.html(f'<div class="chips">{"".join(standing_chips(match))}</div>')
             for label, value in choices if may(Right.TRIAGE) else ():
                 st.button(
-                    label, key=f"decide-{key}-{value}", on_click=_decide, args=(store, claim_id, match, value)
+                    label, key=f"decide-{key}-{value}", on_click=_decide, args=(store, found, match, value)
                 )
+            if board:
+                board.button(_exhibit(match), place=f"-{match.number}")
+
+
+def _exhibit(match: Match) -> Exhibit:
+    check = match.check
+    rated = f"rated “{check.claim}” as {check.rating}" if check.rating else f"checked “{check.claim}”"
+    when = f" on {day(check.published)}" if check.published else ""
+    return Exhibit(Kind.FACT_CHECK, text=f"{check.publisher or match.archive} {rated}{when}.", url=check.url)
 
 
 @errors_shown()
-def _decide(store: Store, claim_id: int, match: Match, confirmed: bool | None) -> None:
-    fact_checks.decide(store, claim_id, match.number, confirmed, annotator())
+def _decide(store: Store, found: LookUp, match: Match, confirmed: bool | None) -> None:
+    claim_id, *fellows = found.claim_ids
+    fact_checks.decide(store, claim_id, match.number, confirmed, annotator(), fellows)
 
 
-def _described(match: Match) -> str:
+def described(match: Match) -> str:
     check = match.check
     rating = check.rating or ""
     rating = rating if len(rating) <= _RATING_CHARACTERS else f"{rating[:_RATING_CHARACTERS]}…"
@@ -114,11 +131,13 @@ def _described(match: Match) -> str:
     return f'{claim}{title}<div class="byline">{"".join(byline)}</div>'
 
 
-def _standing(match: Match) -> list[str]:
+def standing_chips(match: Match) -> list[str]:
     chips = []
     if match.score is not None:
         label = f"{'Likely' if match.likely else 'Weak'} match {match.score:.2f}"
         chips.append(chip(label, hint=_SCORE_HINT, tint=_LIKELY_TINT if match.likely else ""))
+    if match.debunks and match.stands:
+        chips.append(chip("The post seems to dispute it", hint="It is left out of the known falsehoods"))
     if decision := match.decision:
         label = f"{'Confirmed' if decision.confirmed else 'Rejected'} by {decision.by}"
         chips.append(chip(label, hint=f"{minute(decision.at)} UTC", outline=True))
@@ -152,7 +171,7 @@ def _google(store: Store, claim_id: int, found: LookUp) -> None:
                 )
                 known = {match.number: match for match in found.matches}
                 for match in results[:_GOOGLE_RESULTS_SHOWN]:
-                    _row(store, claim_id, known.get(match.number, match), "result")
+                    _row(store, found, known.get(match.number, match), "result")
 
 
 def _history(store: Store, claim_id: int) -> None:

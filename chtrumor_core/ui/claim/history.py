@@ -4,18 +4,19 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from chtrumor_core.triage import Event, Field
-from chtrumor_core.ui.markup import show_note, show_table
-from chtrumor_core.ui.times import minute
+from chtrumor_core.records.triage import Event, Field
+from chtrumor_core.ui.shared.markup import show_note, show_table
+from chtrumor_core.ui.shared.times import minute
 
 _NAMES = {Field.STATEMENT: "Stated claim", Field.PUBLISHED_URL: "Published link"}
 _CHOICES = (Field.STATUS, Field.HARM, Field.VERDICT)
 
 
-def history_list(events: Sequence[Event], claim_id: int) -> None:
+def history_list(events: Sequence[Event], claim_id: int | None = None) -> None:
+    """Without a `claim_id`, the events are a story's."""
     with st.expander("History", key="history"):
         if not events:
-            show_note("Nobody has changed this claim yet.")
+            show_note("Nobody has changed this yet.")
             return
         rows = [
             {
@@ -28,12 +29,17 @@ def history_list(events: Sequence[Event], claim_id: int) -> None:
         show_table(rows)
 
 
-def _what(event: Event, claim_id: int) -> str:
-    elsewhere = f" (on claim {event.claim_id}, since merged in)" * (event.claim_id != claim_id)
+def _what(event: Event, claim_id: int | None) -> str:
+    elsewhere = f" (on claim {event.claim_id}, since merged in)" * (claim_id not in (None, event.claim_id))
+    if event.field is Field.STORY:
+        return event.new or ""
     if event.field is Field.NOTE:
         return f"Added a note{elsewhere}"
+    if event.field is Field.MATCH:
+        return f"{event.new}{elsewhere}"
     if event.field is Field.MERGE:
-        return f"Merged in claim {event.new}{elsewhere}"
+        merge = f"Merged in claim {event.new}" if event.new else f"Undid the merge of claim {event.old}"
+        return merge + elsewhere
     old, new = (
         (value.replace("-", " ") if event.field in _CHOICES else f"“{value}”") if value else "none"
         for value in (event.old, event.new)

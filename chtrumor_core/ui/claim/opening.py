@@ -4,21 +4,28 @@ from dataclasses import dataclass
 
 import streamlit as st
 
-from chtrumor_core.desk import claims
-from chtrumor_core.desk.conversation import Conversation, open_conversation
+from chtrumor_core.desk.claims import claims
+from chtrumor_core.desk.posts.conversation import Conversation, open_conversation
+from chtrumor_core.desk.queue.view import whole_number
 from chtrumor_core.errors import InputError
 from chtrumor_core.phrasing import counted
 from chtrumor_core.store import Store
-from chtrumor_core.ui.location import QueueView, whole_number
-from chtrumor_core.ui.markup import quiet, show_chips, show_note
 from chtrumor_core.ui.queue.card import thread_link
-from chtrumor_core.ui.scores import score_line, source_html
+from chtrumor_core.ui.shared.location import QueueView, story_link
+from chtrumor_core.ui.shared.markup import quiet, show_chips, show_note
+from chtrumor_core.ui.shared.pictures import correct_text_button
+from chtrumor_core.ui.shared.scores import score_line, source_html
 
 
 @dataclass(frozen=True, slots=True)
 class OpenClaim:
     id: int
     conversation: Conversation | None  # None if all its posts have been deleted
+
+    @property
+    def sentence(self) -> str | None:
+        scored = self.conversation and self.conversation.scored
+        return scored.sentence.text if scored and scored.sentence else None
 
     @property
     def post_id(self) -> str | None:
@@ -52,6 +59,7 @@ def post_panel(store: Store, claim: OpenClaim, view: QueueView | None) -> None:
     st.html(source_html(thread.source, scored))
     about = quiet(f"Claim {claim.id} · {counted(claims.claim_size(store, claim.id), 'post')}")
     with st.container(horizontal=True, vertical_alignment="center"):
-        show_chips([*score_line(scored), about])
+        show_chips([*score_line(scored), about, story_link(claim.id, "Open its story", view)])
+        correct_text_button(store, thread.source)
         if view:
             thread_link(view, thread.id, len(thread.replies))

@@ -2,22 +2,23 @@
 
 import streamlit as st
 
-from chtrumor_core.desk import claims
 from chtrumor_core.desk.access import Right
 from chtrumor_core.desk.background import Duty
-from chtrumor_core.desk.related import is_embedded, waiting_count
+from chtrumor_core.desk.claims import claims
+from chtrumor_core.desk.claims.related import is_embedded, waiting_count
 from chtrumor_core.phrasing import counted
-from chtrumor_core.posts import Post
+from chtrumor_core.records.posts import Post
 from chtrumor_core.store import Store
-from chtrumor_core.ui.annotator import annotator
+from chtrumor_core.ui.claim.merging import merge_or_ask, merges_list
 from chtrumor_core.ui.claim.similar import choose_example, claim_link, more_like_this_list, related_list
-from chtrumor_core.ui.frame import errors_shown
-from chtrumor_core.ui.labelling import key_of
-from chtrumor_core.ui.location import QueueView
-from chtrumor_core.ui.markup import show_note
-from chtrumor_core.ui.posts import byline, post_body, post_facts
-from chtrumor_core.ui.progress import show_work
-from chtrumor_core.ui.roles import may
+from chtrumor_core.ui.shared.annotator import annotator
+from chtrumor_core.ui.shared.labelling import key_of
+from chtrumor_core.ui.shared.location import QueueView
+from chtrumor_core.ui.shared.markup import show_note
+from chtrumor_core.ui.shared.posts import byline, post_body, post_facts
+from chtrumor_core.ui.shared.progress import show_work
+from chtrumor_core.ui.shared.roles import may
+from chtrumor_core.ui.shell.frame import errors_shown
 
 _POSTS_AT_FIRST = 5
 _POSTS_PER_CLICK = 25
@@ -31,7 +32,7 @@ def repeats_panel(store: Store, claim_id: int, view: QueueView | None) -> None:
 def show_grouping(store: Store) -> bool:
     """The worker's progress or its failure, while posts wait to be grouped. Says whether any do."""
     if waiting := waiting_count(store):
-        show_work(store, Duty.GROUPING, f"Grouping repeats: {counted(waiting, 'post')} to go")
+        show_work(store, Duty.GROUPING, f"Grouping repeats and stories: {counted(waiting, 'post')} to go")
     return bool(waiting)
 
 
@@ -46,6 +47,7 @@ def _panel(store: Store, claim_id: int, view: QueueView | None) -> None:
     with st.container():  # one slot, so that what follows keeps its place
         if new_id := st.session_state.get(f"split-from-{claim_id}"):
             _after_split(store, claim_id, new_id, view)
+        merges_list(store, claim_id)
         if size > 1:
             _posts(store, claim_id, posts, size)
     if posts[0].deleted:
@@ -113,5 +115,4 @@ def _after_split(store: Store, claim_id: int, new_id: int, view: QueueView | Non
         show_note(f"Split off {counted(claims.claim_size(store, new_id), 'post')}.")
         st.html(claim_link(new_id, "Open the new claim", view), width="content")
         if st.button("Merge back", key=f"merge-back-{claim_id}", type="tertiary"):
-            claims.merge(store, [new_id], claim_id, annotator())
-            st.rerun()
+            merge_or_ask(store, [new_id], claim_id)

@@ -5,23 +5,24 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
-from chtrumor_core.claims.grouping.guards import RELATED_FROM, Difference
-from chtrumor_core.desk import claims, triage
 from chtrumor_core.desk.access import Right
-from chtrumor_core.desk.related import Similar, more_like_this, related_claims
-from chtrumor_core.desk.triage import Change
+from chtrumor_core.desk.claims import triage
+from chtrumor_core.desk.claims.related import Similar, more_like_this, related_claims
+from chtrumor_core.desk.claims.triage import Change
+from chtrumor_core.models.claims.grouping.guards import RELATED_FROM, Difference
 from chtrumor_core.phrasing import counted
-from chtrumor_core.posts import Post
-from chtrumor_core.predictions import two_places
+from chtrumor_core.records.posts import Post
+from chtrumor_core.records.predictions import two_places
+from chtrumor_core.records.triage import ClaimState, Status
 from chtrumor_core.store import Store
-from chtrumor_core.triage import ClaimState, Status
-from chtrumor_core.ui.annotator import annotator
-from chtrumor_core.ui.frame import errors_shown
-from chtrumor_core.ui.location import QueueView
-from chtrumor_core.ui.markup import chip, escape, quiet, show_note
-from chtrumor_core.ui.palette import CAUTION
-from chtrumor_core.ui.posts import byline, post_body, post_facts
-from chtrumor_core.ui.roles import allowed, may
+from chtrumor_core.ui.claim.merging import merge_or_ask
+from chtrumor_core.ui.shared.annotator import annotator
+from chtrumor_core.ui.shared.location import QueueView
+from chtrumor_core.ui.shared.markup import chip, escape, quiet, show_note
+from chtrumor_core.ui.shared.palette import CAUTION
+from chtrumor_core.ui.shared.posts import byline, post_body, post_facts
+from chtrumor_core.ui.shared.roles import allowed, may
+from chtrumor_core.ui.shell.frame import errors_shown
 
 _LIST_HEIGHT = 420
 _SIMILARITY_HINT = "The cosine of the two texts' embeddings (all-MiniLM-L6-v2). 1 is the same wording."
@@ -47,8 +48,7 @@ def related_list(store: Store, claim_id: int, view: QueueView | None) -> None:
             if may(Right.TRIAGE) and st.button(
                 "Merge", key=f"merge-{key}", help="Move its posts and its history into this claim"
             ):
-                claims.merge(store, [one.claim_id], claim_id, annotator())
-                st.rerun()
+                merge_or_ask(store, [one.claim_id], claim_id)
 
 
 def choose_example(claim_id: int, post_id: str) -> None:
@@ -111,22 +111,10 @@ def _bulk_actions(store: Store, claim_id: int, listed: list[int], ticked: list[i
                 label, key=f"alike-{status}-{claim_id}", disabled=not ticked, on_click=decide, args=(status,)
             )
         if st.button("Merge into this claim", key=f"alike-merge-{claim_id}", disabled=not ticked) and ticked:
-            _confirm_merge(store, ticked, claim_id)
+            merge_or_ask(store, ticked, claim_id)
     with st.container(horizontal=True, vertical_alignment="center"):
         if last_change in st.session_state:
             _undo_offer(store, last_change, *st.session_state[last_change])
-
-
-@st.dialog("Merge into this claim?")
-@errors_shown()
-def _confirm_merge(store: Store, others: list[int], claim_id: int) -> None:
-    st.write(
-        f"The posts, notes and history of {counted(len(others), 'claim')} will move here. "
-        "Posts can be split off again, but the notes and history stay."
-    )
-    if st.button(f"Merge {counted(len(others), 'claim')}", type="primary"):
-        claims.merge(store, others, claim_id, annotator())
-        st.rerun()
 
 
 def _undo_offer(store: Store, remembered: str, change: Change, status: Status) -> None:

@@ -6,11 +6,11 @@ import numpy as np
 import plotly.graph_objects as go
 
 from chtrumor_core.metrics.curves import Calibration, calibration, precision_by_depth, precision_recall
-from chtrumor_core.predictions import ScoredPost
-from chtrumor_core.ui.markup import for_plotly
-from chtrumor_core.ui.palette import ACCENT, NEUTRAL, text_colour
+from chtrumor_core.records.predictions import ScoredPost
+from chtrumor_core.ui.shared.markup import for_plotly
+from chtrumor_core.ui.shared.palette import ACCENT, NEUTRAL, text_colour
 
-# None of these is a stance's.
+# These differ from the stances' colours.
 COLOURS = (ACCENT, "#e69f00", "#8f6bd6", "#3fb5c9")
 _DASHES = ("solid", "dash", "dashdot", "longdash")
 MOST_RANKERS = len(COLOURS)
@@ -85,7 +85,7 @@ def _chart(across: str, up: str) -> go.Figure:
     return go.Figure().update_layout(
         height=310,
         margin={"t": 0, "b": 0, "l": 0, "r": 8},
-        legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": font},
+        legend={"orientation": "h", "x": 0, "font": font},
         xaxis={**axis, "title_text": across},
         yaxis={**axis, "title_text": up, "range": _SHARES},
     )

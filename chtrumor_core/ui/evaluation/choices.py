@@ -6,19 +6,19 @@ from typing import Any
 
 import streamlit as st
 
-from chtrumor_core.desk.evaluating import THREAD_QUESTIONS
-from chtrumor_core.desk.queue import latest_numbers
-from chtrumor_core.desk.rivals import ranker_named
-from chtrumor_core.desk.yardsticks import CURRENT, FILE, ONE_ANNOTATOR, RANDOM, yardsticks
+from chtrumor_core.desk.predictions.evaluating import THREAD_QUESTIONS
+from chtrumor_core.desk.predictions.rivals import ranker_named
+from chtrumor_core.desk.predictions.yardsticks import CURRENT, FILE, ONE_ANNOTATOR, RANDOM, yardsticks
+from chtrumor_core.desk.queue.queue import latest_numbers
 from chtrumor_core.errors import ModelError
-from chtrumor_core.models.folder import ModelFolder, ModelKind
-from chtrumor_core.models.library import model_names, name_in_use
-from chtrumor_core.posts import Question
+from chtrumor_core.models.catalog.folder import ModelFolder, ModelKind
+from chtrumor_core.models.catalog.library import model_names, name_in_use
+from chtrumor_core.records.posts import Question
 from chtrumor_core.store import Store
-from chtrumor_core.store.streams import Stream
+from chtrumor_core.store.posts.streams import Stream
 from chtrumor_core.ui.evaluation.charts import MOST_RANKERS
-from chtrumor_core.ui.markup import show_message
-from chtrumor_core.ui.widgets import showing
+from chtrumor_core.ui.shared.markup import show_message
+from chtrumor_core.ui.shared.widgets import showing
 
 RANKING, THREADS = "ranking", "threads"
 SEEN_SWITCH = "Include training posts"
@@ -71,7 +71,7 @@ def choose(store: Store, stream: Stream) -> Choices:
 
 
 def choose_rankers() -> list[ModelFolder]:
-    """The first is the one that the others are tested against."""
+    """Draws the picker and returns the chosen rankers. The others are tested against the first."""
     names, in_use = model_names(ModelKind.RANKER), name_in_use(ModelKind.RANKER)
     asked = list(dict.fromkeys(st.query_params.get_all("model")))[:MOST_RANKERS] or [in_use]
     if len(names) > 1:

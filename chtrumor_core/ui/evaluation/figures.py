@@ -2,12 +2,12 @@
 
 import streamlit as st
 
-from chtrumor_core.desk.headline import Basis
+from chtrumor_core.desk.queue.headline import Basis
 from chtrumor_core.metrics.intervals import Estimate
 from chtrumor_core.metrics.wording import figure
 from chtrumor_core.phrasing import counted
 from chtrumor_core.ui.evaluation.choices import SEEN_SWITCH, Choices
-from chtrumor_core.ui.markup import show_message, show_note
+from chtrumor_core.ui.shared.markup import show_message, show_note
 
 
 def show_estimate(label: str, estimate: Estimate, hint: str) -> None:

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 import streamlit as st
 
 from chtrumor_core.metrics.comparison import Miss, RankerResult
-from chtrumor_core.predictions import two_places
-from chtrumor_core.store.streams import Stream
-from chtrumor_core.ui.frame import THREAD, errors_shown
-from chtrumor_core.ui.labelling import key_of
-from chtrumor_core.ui.markup import chip, quiet, show_note
-from chtrumor_core.ui.posts import byline, post_body, post_facts, trained_on_chip
+from chtrumor_core.records.predictions import two_places
+from chtrumor_core.store.posts.streams import Stream
+from chtrumor_core.ui.shared.labelling import key_of
+from chtrumor_core.ui.shared.markup import chip, quiet, show_note
+from chtrumor_core.ui.shared.posts import byline, post_body, post_facts, trained_on_chip
+from chtrumor_core.ui.shell.frame import THREAD, errors_shown
 
 _AT_FIRST, _AT_MOST = 5, 25
 

@@ -5,25 +5,33 @@ from functools import partial
 
 import streamlit as st
 
-from chtrumor_core.desk.comparing import Comparison, compare_rankers, export_run
-from chtrumor_core.desk.queue import latest_numbers
-from chtrumor_core.desk.rivals import scored_and_labelled
+from chtrumor_core.desk.predictions.comparing import Comparison, compare_rankers, export_run
+from chtrumor_core.desk.predictions.rivals import scored_and_labelled
+from chtrumor_core.desk.queue.queue import latest_numbers
 from chtrumor_core.metrics.comparison import RankerResult
 from chtrumor_core.metrics.ranking import RankingReport
 from chtrumor_core.metrics.wording import difference_sentence, figure, precision_figure
-from chtrumor_core.models.folder import ModelFolder
+from chtrumor_core.models.catalog.folder import ModelFolder
 from chtrumor_core.phrasing import counted
 from chtrumor_core.store import Store
-from chtrumor_core.store.streams import Stream
-from chtrumor_core.ui.charts import show_chart
-from chtrumor_core.ui.downloads import download
+from chtrumor_core.store.posts.streams import Stream
 from chtrumor_core.ui.evaluation import charts
 from chtrumor_core.ui.evaluation.choices import Choices, choose_rankers
 from chtrumor_core.ui.evaluation.figures import show_caveats, show_estimate
 from chtrumor_core.ui.evaluation.misses import misses_panel
 from chtrumor_core.ui.evaluation.waiting import wait_for_scores
-from chtrumor_core.ui.frame import QUEUE
-from chtrumor_core.ui.markup import chip, escape, quiet, show_chips, show_message, show_note, show_table
+from chtrumor_core.ui.shared.charts import show_chart
+from chtrumor_core.ui.shared.downloads import download
+from chtrumor_core.ui.shared.markup import (
+    chip,
+    escape,
+    quiet,
+    show_chips,
+    show_message,
+    show_note,
+    show_table,
+)
+from chtrumor_core.ui.shell.frame import QUEUE
 
 _MAP_HINT = "Mean average precision: 1 when every check-worthy post comes before all others."
 _TERMS = (

@@ -1,30 +1,25 @@
 """The thread model: stance and veracity against their labels, and against each other."""
 
-from collections.abc import Sequence
-
-import plotly.graph_objects as go
 import streamlit as st
 
-from chtrumor_core.desk.evaluating import evaluate_threads, stances_by_verdict, threads_read
-from chtrumor_core.desk.headline import Basis
-from chtrumor_core.desk.queue import latest_numbers
+from chtrumor_core.desk.predictions.evaluating import evaluate_threads, stances_by_verdict, threads_read
+from chtrumor_core.desk.queue.headline import Basis
+from chtrumor_core.desk.queue.queue import latest_numbers
 from chtrumor_core.metrics.classification import ClassificationReport
 from chtrumor_core.metrics.threads import StanceByVeracity, ThreadReport
 from chtrumor_core.metrics.wording import class_rows
-from chtrumor_core.models.card import describe_network
-from chtrumor_core.models.folder import ModelKind
-from chtrumor_core.models.library import find_model
+from chtrumor_core.models.catalog.card import describe_network
+from chtrumor_core.models.catalog.folder import ModelKind
+from chtrumor_core.models.catalog.library import find_model
 from chtrumor_core.phrasing import counted
-from chtrumor_core.posts import Stance, Veracity
+from chtrumor_core.records.posts import Stance, Veracity
 from chtrumor_core.store import Store
-from chtrumor_core.store.streams import Stream
-from chtrumor_core.ui.charts import show_chart
+from chtrumor_core.store.posts.streams import Stream
 from chtrumor_core.ui.evaluation.choices import Choices
 from chtrumor_core.ui.evaluation.figures import show_caveats, show_estimate
 from chtrumor_core.ui.evaluation.waiting import wait_for_readings
-from chtrumor_core.ui.frame import SOURCES
-from chtrumor_core.ui.markup import show_message, show_note, show_table
-from chtrumor_core.ui.palette import ACCENT, colour_scale, text_colour
+from chtrumor_core.ui.shared.markup import show_confusion, show_message, show_note, show_shaded, show_table
+from chtrumor_core.ui.shell.frame import SOURCES
 
 
 def threads_panel(store: Store, stream: Stream, choices: Choices) -> None:
@@ -86,19 +81,8 @@ def _classification(
         if replies:
             hint = "Macro-F1 without the source posts, which nearly always support."
             show_estimate("Replies alone", replies.macro_f1, hint)
-    show_chart(confusion_matrix(report), f"confusion-{name}", f"Confusion matrix for {name}")
+    show_confusion("model →\nlabel ↓", [one.capitalize() for one in report.classes], report.confusion)
     show_table(class_rows(report))
-
-
-def confusion_matrix(report: ClassificationReport) -> go.Figure:
-    """Shaded by each row's shares, or the commonest class would outshine the rest."""
-    names = [name.capitalize() for name in report.classes]
-    shares = [[count / max(1, sum(row)) for count in row] for row in report.confusion]
-    counts = [[f"{count:,}" for count in row] for row in report.confusion]
-    hover = "Labelled %{y}, read as %{x}: %{text} (%{z:.0%} of the row)"
-    return _heatmap(names, names, shares, counts, hover).update_layout(
-        xaxis_title="The model said", yaxis_title="The label"
-    )
 
 
 @st.fragment
@@ -120,51 +104,18 @@ def _association(found: StanceByVeracity) -> None:
             "Include comments", help="Most replies are comments. The paper leaves them out."
         )
     stances = [stance for stance in Stance if with_comments or stance is not Stance.COMMENT]
-    with chart:
-        alt = "Heatmap of predicted stance against predicted veracity"
-        show_chart(association_chart(found, stances), "association", alt)
-
-
-def association_chart(found: StanceByVeracity, stances: Sequence[Stance]) -> go.Figure:
     totals = {veracity: sum(found.replies[stance, veracity] for stance in stances) for veracity in Veracity}
-    counts = [
-        [(found.replies[stance, veracity], total) for veracity, total in totals.items()] for stance in stances
-    ]
-    shares = [[count / max(1, total) for count, total in row] for row in counts]
-    texts = [[f"{count / total:.0%} ({count:,})" if total else "–" for count, total in row] for row in counts]
-    columns = [f"{one.capitalize()}<br>({counted(found.threads[one], 'thread')})" for one in Veracity]
-    rows = [stance.capitalize() for stance in stances]
-    return _heatmap(columns, rows, shares, texts, "%{x}, %{y}: %{text}").update_layout(
-        xaxis_title="Likeliest veracity", yaxis_title="Replies' predicted stance"
-    )
 
+    def cell(count: int, total: int) -> tuple[str, float]:
+        return (f"{count / total:.0%} ({count:,})", count / total) if total else ("–", 0)
 
-def _heatmap(
-    columns: list[str], rows: list[str], shares: list[list[float]], texts: list[list[str]], hover: str
-) -> go.Figure:
-    font = {"size": 14, "color": text_colour()}
-    heatmap = go.Heatmap(
-        x=columns,
-        y=rows,
-        z=shares,
-        text=texts,
-        texttemplate="%{text}",
-        textfont=font,
-        hovertemplate=f"{hover}<extra></extra>",
-        colorscale=colour_scale(ACCENT),
-        zmin=0,
-        zmax=1,
-        showscale=False,
-        xgap=3,
-        ygap=3,
-    )
-    axis = {"type": "category", "fixedrange": True, "tickfont": font, "showgrid": False}
-    return go.Figure(heatmap).update_layout(
-        height=270,
-        margin={"t": 0, "b": 0, "l": 0, "r": 0},
-        xaxis={**axis, "side": "top", "tickangle": 0},
-        yaxis={**axis, "autorange": "reversed"},
-    )
+    rows = {
+        stance.capitalize(): [cell(found.replies[stance, one], totals[one]) for one in Veracity]
+        for stance in stances
+    }
+    columns = [f"{one.capitalize()} ({counted(found.threads[one], 'thread')})" for one in Veracity]
+    with chart, st.container(key="association"):
+        show_shaded("veracity →\nstance ↓", columns, rows)
 
 
 @st.cache_resource(max_entries=4, ttl=60, show_spinner="Measuring…")

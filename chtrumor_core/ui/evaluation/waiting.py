@@ -5,17 +5,17 @@ from collections.abc import Sequence
 import streamlit as st
 
 from chtrumor_core.desk.background import Duty
-from chtrumor_core.desk.evaluating import threads_read
-from chtrumor_core.desk.rivals import request_scores, scored_and_labelled, stop_scoring
-from chtrumor_core.models.folder import ModelFolder
-from chtrumor_core.models.library import name_in_use
+from chtrumor_core.desk.predictions.evaluating import threads_read
+from chtrumor_core.desk.predictions.rivals import request_scores, scored_and_labelled, stop_scoring
+from chtrumor_core.models.catalog.folder import ModelFolder
+from chtrumor_core.models.catalog.library import name_in_use
 from chtrumor_core.store import Store
-from chtrumor_core.store.streams import Stream
+from chtrumor_core.store.posts.streams import Stream
 from chtrumor_core.store.work import JobState
-from chtrumor_core.ui.annotator import annotator
-from chtrumor_core.ui.frame import errors_shown
-from chtrumor_core.ui.markup import show_message, show_note
-from chtrumor_core.ui.progress import show_work
+from chtrumor_core.ui.shared.annotator import annotator
+from chtrumor_core.ui.shared.markup import show_message, show_note
+from chtrumor_core.ui.shared.progress import show_work
+from chtrumor_core.ui.shell.frame import errors_shown
 
 _POLL_SECONDS = 1.5
 

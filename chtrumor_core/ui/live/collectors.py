@@ -1,25 +1,24 @@
 """The collectors, each with its count, its cost and how it is doing."""
 
-from collections.abc import Callable
 from functools import partial
 
 import streamlit as st
 
-from chtrumor_core.desk import collecting
-from chtrumor_core.desk.collecting import describe, dollars, is_spent, traits
-from chtrumor_core.errors import ChtrumorError
+from chtrumor_core.desk.live import collecting
+from chtrumor_core.desk.live.collecting import describe, dollars, is_spent, traits
 from chtrumor_core.store import Store
-from chtrumor_core.store.collectors import Collector, CollectorState
-from chtrumor_core.ui.annotator import annotator
-from chtrumor_core.ui.frame import QUEUE, errors_shown
-from chtrumor_core.ui.markup import chip, escape, quiet, show_chips, show_message, show_note
-from chtrumor_core.ui.palette import ACCENT, CAUTION
+from chtrumor_core.store.live.collectors import Collector, CollectorState
+from chtrumor_core.ui.shared.annotator import annotator
+from chtrumor_core.ui.shared.markup import chip, escape, quiet, show_chips, show_message, show_note
+from chtrumor_core.ui.shared.palette import ACCENT, CAUTION
+from chtrumor_core.ui.shared.widgets import attempt, show_failure
+from chtrumor_core.ui.shell.frame import QUEUE, errors_shown
 
 _TINTS = {"collecting": ACCENT, "waiting": ACCENT, "retrying": CAUTION, "failed": "#d55e00"}
 
 
 def collector_list(store: Store) -> None:
-    """Takes up one slot on the page, and polls only if there is something to watch."""
+    """Lists the collectors in one container, and polls only if there are any."""
     with st.container():
         if collecting.all_collectors(store):
             _collectors(store)
@@ -59,35 +58,28 @@ def _standing(collector: Collector, status: str) -> None:
         show_message("warning" if collector.started else "error", collector.message)
     if collector.note:
         show_note(collector.note)
-    if refusal := st.session_state.get(f"refused-{collector.id}"):
-        show_message("error", refusal)
+    show_failure(f"collector-{collector.id}", lasting=True)
 
 
 def _controls(store: Store, collector: Collector) -> None:
     number, cap_key = collector.id, f"new-cap-{collector.id}-{collector.cap}"
-
-    def act(action: Callable[[], object]) -> None:
-        st.session_state.pop(f"refused-{number}", None)
-        try:
-            action()
-        except ChtrumorError as error:
-            st.session_state[f"refused-{number}"] = str(error)
-
-    def go_on() -> None:
-        collecting.start_collector(store, number, annotator(), st.session_state[cap_key])
-
-    start = partial(collecting.start_collector, store, number, annotator())
-    stop = partial(collecting.stop_collector, store, number, annotator())
-    remove = partial(collecting.remove_collector, store, number)
-
+    act = partial(attempt, f"collector-{number}")
+    start = partial(act, collecting.start_collector, store, number, annotator())
+    stop = partial(act, collecting.stop_collector, store, number, annotator())
+    remove = partial(act, collecting.remove_collector, store, number)
     if collector.started:
-        st.button("Stop", key=f"stop-{number}", on_click=act, args=(stop,))
+        st.button("Stop", key=f"stop-{number}", on_click=stop)
         return
     if not is_spent(collector) and collector.state != CollectorState.FINISHED:
-        st.button("Start", key=f"start-{number}", on_click=act, args=(start,))
+        st.button("Start", key=f"start-{number}", on_click=start)
     elif traits(collector).service:
         with st.popover("Raise the cap", key=f"raise-{number}"):
             doubled = min(2 * collector.cap, collecting.LARGEST_CAP)
             st.number_input("New cap", 1, collecting.LARGEST_CAP, doubled, 100, key=cap_key)
-            st.button("Go on", type="primary", key=f"go-on-{number}", on_click=act, args=(go_on,))
-    st.button("Remove", f"remove-{number}", "Its posts stay", act, (remove,), type="tertiary")
+            st.button(
+                "Go on",
+                type="primary",
+                key=f"go-on-{number}",
+                on_click=lambda: start(st.session_state[cap_key]),
+            )
+    st.button("Remove", f"remove-{number}", "Its posts stay", remove, type="tertiary")

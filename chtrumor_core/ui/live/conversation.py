@@ -3,30 +3,36 @@
 import streamlit as st
 
 from chtrumor_core.desk.access import Right
-from chtrumor_core.desk.collecting import LARGEST_CAP, dollars
-from chtrumor_core.desk.conversation import stream_showing
-from chtrumor_core.desk.fetching import DEFAULT_REPLIES, address_in, latest_fetch, locate, submit_conversation
+from chtrumor_core.desk.live.collecting import LARGEST_CAP, dollars
+from chtrumor_core.desk.live.fetching import (
+    DEFAULT_REPLIES,
+    address_in,
+    latest_fetch,
+    locate,
+    submit_conversation,
+)
+from chtrumor_core.desk.posts.conversation import stream_showing
 from chtrumor_core.live.links import Service
 from chtrumor_core.live.services import obstacle
 from chtrumor_core.live.x import prices
-from chtrumor_core.posts import Thread
+from chtrumor_core.records.posts import Thread
 from chtrumor_core.store import Store
-from chtrumor_core.store.origins import Fetch
-from chtrumor_core.ui.annotator import annotator
-from chtrumor_core.ui.frame import THREAD, errors_shown
-from chtrumor_core.ui.labelling import key_of
+from chtrumor_core.store.live.origins import Fetch
 from chtrumor_core.ui.live import jobs
-from chtrumor_core.ui.markup import show_message, show_note
-from chtrumor_core.ui.roles import may
-from chtrumor_core.ui.times import minute
+from chtrumor_core.ui.shared.annotator import annotator
+from chtrumor_core.ui.shared.labelling import key_of
+from chtrumor_core.ui.shared.markup import show_message, show_note
+from chtrumor_core.ui.shared.roles import may
+from chtrumor_core.ui.shared.times import minute
+from chtrumor_core.ui.shell.frame import THREAD, errors_shown
 
 _TASK = "Fetching the conversation"
 
 
 @errors_shown()
 def conversation_tools(store: Store, thread: Thread) -> None:
-    """Nothing, for a thread that no service is known to hold."""
-    address, fetch = address_in(store, thread.posts), latest_fetch(store, thread)
+    """Draws the fetch button, unless the thread is from no known service."""
+    address, fetch = address_in(thread.posts), latest_fetch(store, thread)
     if fetch and fetch.note:
         show_message("warning", f"This thread may be incomplete. {fetch.note}")
     if address is None or not may(Right.COLLECT):
@@ -48,12 +54,12 @@ def conversation_tools(store: Store, thread: Thread) -> None:
 
 
 def _fetch_button(service: Service, key: str, earlier: Fetch | None) -> int | None:
-    """The cap on replies, once it is clicked. Where that costs money, it asks first."""
+    """Returns the cap on replies once the button is clicked. It asks first if the fetch costs money."""
     label, icon = "Fetch it again" if earlier else "Fetch this conversation", ":material/forum:"
     missing, is_running = obstacle(service), jobs.is_running(key)
     if is_running or not (missing or service is Service.X):
         return DEFAULT_REPLIES if st.button(label, icon=icon, key=key, disabled=is_running) else None
-    # A new key closes it, so that a stray click doesn't pay twice.
+    # A new key closes the menu, so that a stray click doesn't pay twice.
     with st.popover(label, icon=icon, key=f"open-{key}-{earlier and earlier.fetched_at}"):
         if missing:
             show_note(missing)

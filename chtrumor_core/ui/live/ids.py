@@ -4,19 +4,19 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from chtrumor_core.desk.collecting import DEFAULT_CAP
-from chtrumor_core.desk.fetching import cost_sentence, ids_to_fetch, submit_ids
-from chtrumor_core.desk.streams import MAX_NAME_LENGTH
+from chtrumor_core.desk.live.collecting import DEFAULT_CAP
+from chtrumor_core.desk.live.fetching import cost_sentence, ids_to_fetch, submit_ids
+from chtrumor_core.desk.posts.streams import MAX_NAME_LENGTH
 from chtrumor_core.live.links import Service
 from chtrumor_core.live.services import obstacle
 from chtrumor_core.live.x import prices
 from chtrumor_core.phrasing import counted
 from chtrumor_core.store import Store
-from chtrumor_core.ui.annotator import annotator
-from chtrumor_core.ui.frame import errors_shown
-from chtrumor_core.ui.labelling import key_of
 from chtrumor_core.ui.live import jobs
-from chtrumor_core.ui.markup import show_message, show_note
+from chtrumor_core.ui.shared.annotator import annotator
+from chtrumor_core.ui.shared.labelling import key_of
+from chtrumor_core.ui.shared.markup import show_message, show_note
+from chtrumor_core.ui.shell.frame import errors_shown
 from chtrumor_core.ui.sources.imports import open_stream
 
 
@@ -43,7 +43,7 @@ def offer_to_fetch_ids(store: Store, ids: Sequence[str], stream_name: str) -> No
         jobs.start(key, submit_ids(store, ids, stream, annotator(), cap))
 
     def open_queue(result: jobs.Result) -> None:
-        if not (result["gone"] or result["notes"]):  # or there is something to read here first
+        if not (result["gone"] or result["notes"]):  # Otherwise the user should read the note first.
             open_stream(result["stream"])
 
     result = jobs.show_job(store, key, "Fetching posts from X", open_queue)

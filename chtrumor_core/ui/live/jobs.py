@@ -7,9 +7,9 @@ import streamlit as st
 
 from chtrumor_core.desk.background import Duty, find_job
 from chtrumor_core.store import Store
-from chtrumor_core.ui.frame import errors_shown
-from chtrumor_core.ui.markup import show_message
-from chtrumor_core.ui.progress import show_work
+from chtrumor_core.ui.shared.markup import show_message
+from chtrumor_core.ui.shared.progress import show_work
+from chtrumor_core.ui.shell.frame import errors_shown
 
 Result = dict[str, Any]
 

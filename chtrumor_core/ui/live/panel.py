@@ -3,17 +3,17 @@
 import streamlit as st
 
 from chtrumor_core.desk.access import Right
-from chtrumor_core.desk.rechecking import plan_recheck, submit_recheck
-from chtrumor_core.desk.streams import all_streams
+from chtrumor_core.desk.live.rechecking import plan_recheck, submit_recheck
+from chtrumor_core.desk.posts.streams import all_streams
 from chtrumor_core.store import Store
-from chtrumor_core.ui.annotator import annotator
-from chtrumor_core.ui.frame import errors_shown
 from chtrumor_core.ui.live import jobs
 from chtrumor_core.ui.live.collectors import collector_list
 from chtrumor_core.ui.live.conversation import link_panel
 from chtrumor_core.ui.live.setup import setup_form
-from chtrumor_core.ui.markup import show_message, show_note
-from chtrumor_core.ui.roles import allowed
+from chtrumor_core.ui.shared.annotator import annotator
+from chtrumor_core.ui.shared.markup import show_message, show_note
+from chtrumor_core.ui.shared.roles import allowed
+from chtrumor_core.ui.shell.frame import errors_shown
 
 
 def live_panel(store: Store) -> None:
@@ -33,7 +33,8 @@ def live_panel(store: Store) -> None:
 @errors_shown()
 def _recheck_panel(store: Store) -> None:
     show_note(
-        "A post that has been deleted or hidden loses its text, author and links here. Its labels stay."
+        "A post that has been deleted or hidden loses its text, author and links here, until it is public "
+        "again. Its labels stay."
     )
     streams = {stream.name: stream.id for stream in all_streams(store)}
     name = st.selectbox(
@@ -51,6 +52,6 @@ def _recheck_panel(store: Store) -> None:
     succeeded = result and not result["notes"]
     if name and not (succeeded or jobs.is_running("recheck")):
         plan = plan_recheck(store, streams[name])
-        show_message("info", plan.summary() + " Blanking can't be undone." * bool(plan.ids))
+        show_message("info", plan.summary())
         if plan.ids and st.button("Recheck and blank"):
             jobs.start("recheck", submit_recheck(store, streams[name], annotator()))

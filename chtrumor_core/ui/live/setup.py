@@ -4,17 +4,17 @@ from dataclasses import replace
 
 import streamlit as st
 
-from chtrumor_core.desk import collecting
-from chtrumor_core.desk.collecting import SOURCES, Plan, SourceKind, dollars
-from chtrumor_core.desk.streams import MAX_NAME_LENGTH, all_streams
+from chtrumor_core.desk.live import collecting
+from chtrumor_core.desk.live.collecting import SOURCES, Plan, SourceKind, dollars
+from chtrumor_core.desk.posts.streams import MAX_NAME_LENGTH, all_streams
 from chtrumor_core.live import servers
 from chtrumor_core.live.links import Service
 from chtrumor_core.live.services import obstacle
 from chtrumor_core.live.x import prices
 from chtrumor_core.store import Store
-from chtrumor_core.ui.annotator import annotator
-from chtrumor_core.ui.frame import errors_shown
-from chtrumor_core.ui.markup import show_message, show_note
+from chtrumor_core.ui.shared.annotator import annotator
+from chtrumor_core.ui.shared.markup import show_message, show_note
+from chtrumor_core.ui.shell.frame import errors_shown
 
 _X_COST = (
     f"X charges about {dollars(100 * prices.COLLECTED_POST)} for 100 posts with their authors, "

@@ -1,36 +1,20 @@
 """A card for each model: what it is for, how good it is, and the switch."""
 
-from collections.abc import Callable
-
 import streamlit as st
 
 from chtrumor_core.desk.access import Right
-from chtrumor_core.desk.models import delete_model, last_switch, model_named, switch_model
-from chtrumor_core.errors import ChtrumorError
-from chtrumor_core.models.folder import ModelFolder, ModelKind
-from chtrumor_core.models.library import DEFAULT, is_bundled, model_names, name_in_use
-from chtrumor_core.ui.annotator import annotator
-from chtrumor_core.ui.frame import errors_shown
-from chtrumor_core.ui.markup import chip, escape, show_message, show_note
+from chtrumor_core.desk.predictions.models import delete_model, last_switch, model_named, switch_model
+from chtrumor_core.models.catalog.folder import ModelFolder, ModelKind
+from chtrumor_core.models.catalog.library import DEFAULT, is_bundled, model_names, name_in_use
 from chtrumor_core.ui.models.figures import show_details, show_quality
-from chtrumor_core.ui.palette import ACCENT
-from chtrumor_core.ui.roles import lock
+from chtrumor_core.ui.shared.annotator import annotator
+from chtrumor_core.ui.shared.markup import chip, escape, show_note
+from chtrumor_core.ui.shared.palette import ACCENT
+from chtrumor_core.ui.shared.roles import lock
+from chtrumor_core.ui.shared.widgets import attempt
+from chtrumor_core.ui.shell.frame import errors_shown
 
-_PROBLEM = "models-problem"
-
-
-def attempt(action: Callable[..., object], *arguments: object, **options: object) -> None:
-    """A button's callback. `show_problem` reports its failure."""
-    try:
-        action(*arguments, **options)
-    except ChtrumorError as error:
-        st.session_state[_PROBLEM] = str(error)
-
-
-def show_problem() -> None:
-    with st.container():
-        if problem := st.session_state.pop(_PROBLEM, None):
-            show_message("error", problem)
+PLACE = "models"  # where the page shows a button's failure
 
 
 def switch_button(kind: ModelKind, name: str, label: str, key: str, *, primary: bool = False) -> None:
@@ -39,7 +23,7 @@ def switch_button(kind: ModelKind, name: str, label: str, key: str, *, primary: 
         key=key,
         type="primary" if primary else "secondary",
         on_click=attempt,
-        args=(switch_model, kind, name, annotator()),
+        args=(PLACE, switch_model, kind, name, annotator()),
         **lock(Right.TRAIN),
     )
 
@@ -79,7 +63,7 @@ def _model(kind: ModelKind, name: str) -> None:
         if not (in_use or is_bundled(model)):
             with st.popover("Delete this model"):
                 show_note(f"“{name}” will be gone for good. Labels, and models that learned from it, stay.")
-                arguments = delete_model, kind, name, annotator()
+                arguments = PLACE, delete_model, kind, name, annotator()
                 st.button(
                     "Delete",
                     key=f"delete-{kind}-{name}",
@@ -90,7 +74,7 @@ def _model(kind: ModelKind, name: str) -> None:
 
 
 def _about(model: ModelFolder) -> str:
-    """What its recipe says of it, or else what it learned from."""
+    """Returns the recipe's description of the model, or else a list of its training sets."""
     titles = [row["title"] for row in model.training.get("data", ())]
     sets = " and ".join(filter(None, [", ".join(titles[:-1]), *titles[-1:]]))
     return str(model.training.get("about") or (sets and f"Trained on {sets}."))

@@ -5,11 +5,11 @@ from typing import Any, Literal
 
 import streamlit as st
 
-from chtrumor_core.models.card import describe_encoder, result_rows
-from chtrumor_core.models.comparison import METHOD, Comparison
-from chtrumor_core.models.folder import ModelFolder
-from chtrumor_core.ui.markup import escape, quiet, show_message, show_note, show_table
-from chtrumor_core.ui.palette import ACCENT, NEUTRAL
+from chtrumor_core.models.catalog.card import describe_encoder, result_rows
+from chtrumor_core.models.catalog.comparison import METHOD, Comparison
+from chtrumor_core.models.catalog.folder import ModelFolder
+from chtrumor_core.ui.shared.markup import escape, quiet, show_message, show_note, show_table
+from chtrumor_core.ui.shared.palette import ACCENT, NEUTRAL
 
 Result = Mapping[str, Any]
 
@@ -57,7 +57,7 @@ def show_quality(model: ModelFolder) -> None:
 
 
 def show_comparison(model: ModelFolder) -> None:
-    """Beside the model that was in use when it was made."""
+    """Compares the model with the one that was in use when it was made."""
     beside = model.training.get("beside") or {"results": ()}
     ours = {_key(row): row for row in model.training.get("results", ())}
     comparison = Comparison.of(model.training)
@@ -79,7 +79,7 @@ def show_details(model: ModelFolder) -> None:
     show_note(f"Encoder: {describe_encoder(model.settings['encoder'])}.")
     if data := training.get("data"):
         sets = "; ".join(f"{row['title']}, {row['posts']:,} posts" for row in data)
-        show_note(f"Trained on: {sets}.")
+        show_note(f"Trained on: {sets}. Other pages also mark its dev posts as seen in training.")
     made = f"Made by `{training['command']}`. " if "command" in training else ""
     show_note(f"{made}Its scores carry the id {model.id}.")
 

@@ -3,24 +3,26 @@
 import streamlit as st
 
 from chtrumor_core import datasets
-from chtrumor_core.desk import models
+from chtrumor_core.datasets.catalog import GRADED_SOURCES
 from chtrumor_core.desk.background import Duty, JobKind, find_job
-from chtrumor_core.desk.lessons import gather_lessons, labels_version
-from chtrumor_core.encoders.settings import CT_BERT
-from chtrumor_core.models.comparison import Comparison
-from chtrumor_core.models.folder import ModelKind
-from chtrumor_core.models.library import model_names, name_in_use
+from chtrumor_core.desk.predictions import models
+from chtrumor_core.desk.predictions.lessons import gather_lessons, labels_version
+from chtrumor_core.models.catalog.comparison import Comparison
+from chtrumor_core.models.catalog.folder import ModelKind
+from chtrumor_core.models.catalog.library import model_names, name_in_use
+from chtrumor_core.models.encoders.settings import CT_BERT
 from chtrumor_core.paths import home
 from chtrumor_core.phrasing import counted
 from chtrumor_core.store import Store
 from chtrumor_core.store.work import Job
-from chtrumor_core.ui.annotator import annotator
-from chtrumor_core.ui.frame import errors_shown
-from chtrumor_core.ui.markup import quiet, show_message, show_note
-from chtrumor_core.ui.models.cards import attempt, switch_button
+from chtrumor_core.ui.models.cards import PLACE, switch_button
 from chtrumor_core.ui.models.figures import show_comparison
-from chtrumor_core.ui.progress import show_work
-from chtrumor_core.ui.times import minute
+from chtrumor_core.ui.shared.annotator import annotator
+from chtrumor_core.ui.shared.markup import quiet, show_message, show_note
+from chtrumor_core.ui.shared.progress import show_work
+from chtrumor_core.ui.shared.times import minute
+from chtrumor_core.ui.shared.widgets import attempt
+from chtrumor_core.ui.shell.frame import errors_shown
 
 _WHAT_IS_LEARNED = {
     ModelKind.RANKER: "which posts your desk finds worth checking. It takes about a minute for 1,000 labels",
@@ -51,7 +53,7 @@ def learning_panel(store: Store, kind: ModelKind) -> None:
                 key=f"learn-{kind}",
                 disabled=bool(shortfall),
                 on_click=attempt,
-                args=(models.submit_learning, store, kind, annotator()),
+                args=(PLACE, models.submit_learning, store, kind, annotator()),
                 kwargs={"people_only": people_only},
             )
             show_note(shortfall or f"{counted(labels, 'label')} in all streams, {by_people:,} given here.")
@@ -80,14 +82,13 @@ def ct_bert_panel(store: Store) -> None:
         if job and not job.finished:
             _follow(store, job.id)
             return
-        sets = ("checkthat2020", "checkthat2022")
-        lacking = " and ".join(datasets.CATALOG[name].title for name in sets if not datasets.is_present(name))
-        data = f", and {lacking} (a few MB, for research use)" if lacking else ""
+        lacking = sum(not datasets.is_present(name) for name in GRADED_SOURCES)
+        data = f", and {counted(lacking, 'public data set')} (for research use)" if lacking else ""
         show_note(
-            f"The first build downloads {CT_BERT} from Hugging Face (about 1.4 GB){data}. Training then "
-            "takes up to 20 minutes without a GPU, and goes on if you close this page."
+            f"The first build downloads {CT_BERT} from Hugging Face (about 1.4 GB){data}. Without a GPU, "
+            "training then takes from one to several hours. It goes on if you close this page."
         )
-        arguments = models.submit_ct_bert_cnn, store, annotator()
+        arguments = PLACE, models.submit_ct_bert_cnn, store, annotator()
         st.button("Build CT-BERT-CNN", key="build-ct-bert", on_click=attempt, args=arguments)
         _show_outcome(job)
 

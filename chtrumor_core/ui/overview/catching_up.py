@@ -1,15 +1,15 @@
-"""Says so while the worker is behind, and redraws the page when it has caught up."""
+"""Shows that the worker is behind, and redraws the page when it has caught up."""
 
 import streamlit as st
 
 from chtrumor_core.desk.background import Duty
-from chtrumor_core.desk.queue import scoring_state
-from chtrumor_core.desk.related import waiting_count
+from chtrumor_core.desk.claims.related import waiting_count
+from chtrumor_core.desk.queue.queue import scoring_state
 from chtrumor_core.store import Store
-from chtrumor_core.store.streams import Stream
+from chtrumor_core.store.posts.streams import Stream
 from chtrumor_core.ui.claim.repeats import show_grouping
-from chtrumor_core.ui.frame import errors_shown
-from chtrumor_core.ui.progress import show_work
+from chtrumor_core.ui.shared.progress import show_work
+from chtrumor_core.ui.shell.frame import errors_shown
 
 
 def catching_up(store: Store, stream: Stream, model_id: str) -> None:

@@ -1,4 +1,4 @@
-"""Keeps what is counted over a whole stream, which at a million posts takes seconds."""
+"""Caches counts over a whole stream, which take seconds at a million posts."""
 
 import time
 from collections.abc import Callable
@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from chtrumor_core.desk.queue import latest_numbers, latest_position, repeat_count
+from chtrumor_core.desk.queue.queue import latest_numbers, latest_position, repeat_count
 from chtrumor_core.store import Store
 
 T = TypeVar("T")
@@ -27,7 +27,7 @@ class _Kept:
 def remembered(
     store: Store, count: Callable[..., T], *arguments: object, follows: object = None, **options: object
 ) -> T:
-    """`count(store, *arguments, **options)`. A change in `follows` is never waited out."""
+    """Returns `count(store, *arguments, **options)`, cached. A change in `follows` recounts at once."""
     kept = _kept(repr((id(store), count.__name__, arguments, options, follows)))
     version = latest_numbers(store)[0], latest_position(store), repeat_count(store)
     started = time.monotonic()

@@ -4,23 +4,24 @@ from pathlib import Path
 
 import streamlit as st
 
-from chtrumor_core.desk import triage
-from chtrumor_core.desk.overview import RISING_FROM, blanked_count, rising
+from chtrumor_core.desk.claims import triage
+from chtrumor_core.desk.queue.overview import RISING_FROM, blanked_count, rising
+from chtrumor_core.desk.queue.view import Show
 from chtrumor_core.phrasing import counted, day
-from chtrumor_core.spread import WINDOWS, Period
+from chtrumor_core.records.spread import WINDOWS, Period
+from chtrumor_core.records.triage import ClaimState, Status
 from chtrumor_core.store import Store
-from chtrumor_core.store.queue_cards import QueueEntry
-from chtrumor_core.store.queue_query import Sort
-from chtrumor_core.store.streams import Stream
-from chtrumor_core.triage import ClaimState, Status
-from chtrumor_core.ui.frame import CLAIM, QUEUE, errors_shown
-from chtrumor_core.ui.labelling import key_of
-from chtrumor_core.ui.location import QueueView
-from chtrumor_core.ui.markup import chip, escape, quiet, show_note
+from chtrumor_core.store.posts.streams import Stream
+from chtrumor_core.store.queue.cards import QueueEntry
+from chtrumor_core.store.queue.query import Sort
 from chtrumor_core.ui.overview.remembered import remembered
-from chtrumor_core.ui.posts import byline, post_body, post_facts, trained_on_chip
-from chtrumor_core.ui.scores import score_block
-from chtrumor_core.ui.times import minute
+from chtrumor_core.ui.shared.labelling import key_of
+from chtrumor_core.ui.shared.location import QueueView
+from chtrumor_core.ui.shared.markup import chip, escape, quiet, show_note
+from chtrumor_core.ui.shared.posts import byline, post_body, post_facts, trained_on_chip
+from chtrumor_core.ui.shared.scores import score_block
+from chtrumor_core.ui.shared.times import minute
+from chtrumor_core.ui.shell.frame import CLAIM, QUEUE, errors_shown
 
 
 @st.fragment
@@ -30,7 +31,7 @@ def rising_panel(store: Store, stream: Stream, model_id: str) -> None:
     heading = st.container(horizontal=True, vertical_alignment="center")
     heading.subheader("Rising claims")
     check_worthy = heading.toggle("Check-worthy only")
-    view = QueueView(stream, sort=Sort.GROWTH, filters=("worthy",) * check_worthy)
+    view = QueueView(stream, show=Show.CLAIMS, sort=Sort.GROWTH, filters=("worthy",) * check_worthy)
     heading.page_link(QUEUE, label="All claims, by growth", query_params=view.parameters())
     found = remembered(
         store,
@@ -71,5 +72,5 @@ def _face(entry: QueueEntry, state: ClaimState, period: Period) -> str:
     statement = f'<b class="post-text">{escape(state.statement)}</b>' if state.statement else ""
     return (
         f'<article class="rising"><div class="growth">{growth}</div>{score_block(entry.scored)}'
-        f"<div>{statement}{post_body(post)}{byline(facts)}</div></article>"
+        f"<div>{statement}{post_body(post, fold=True)}{byline(facts)}</div></article>"
     )

@@ -2,13 +2,13 @@
 
 import streamlit as st
 
-from chtrumor_core.desk.overview import status_counts
-from chtrumor_core.desk.triage import latest_event
+from chtrumor_core.desk.claims.triage import latest_event
+from chtrumor_core.desk.queue.overview import status_counts
 from chtrumor_core.store import Store
-from chtrumor_core.store.streams import Stream
-from chtrumor_core.ui.frame import QUEUE
-from chtrumor_core.ui.location import QueueView
+from chtrumor_core.store.posts.streams import Stream
 from chtrumor_core.ui.overview.remembered import remembered
+from chtrumor_core.ui.shared.location import QueueView
+from chtrumor_core.ui.shell.frame import QUEUE
 
 
 def status_links(store: Store, stream: Stream) -> None:

@@ -5,16 +5,16 @@ from datetime import datetime, timedelta
 import plotly.graph_objects as go
 import streamlit as st
 
-from chtrumor_core.desk.overview import Volume, volume
-from chtrumor_core.desk.time_bins import BinSize
+from chtrumor_core.desk.queue.overview import Volume, volume
+from chtrumor_core.desk.queue.time_bins import BinSize
 from chtrumor_core.phrasing import counted
 from chtrumor_core.store import Store
-from chtrumor_core.store.streams import Stream
-from chtrumor_core.ui.charts import DAY_FIRST, show_chart
-from chtrumor_core.ui.frame import errors_shown
-from chtrumor_core.ui.markup import show_note
+from chtrumor_core.store.posts.streams import Stream
 from chtrumor_core.ui.overview.remembered import remembered
-from chtrumor_core.ui.palette import ACCENT, NEUTRAL, faded, text_colour
+from chtrumor_core.ui.shared.charts import DAY_FIRST, show_chart
+from chtrumor_core.ui.shared.markup import show_note
+from chtrumor_core.ui.shared.palette import ACCENT, NEUTRAL, faded, text_colour
+from chtrumor_core.ui.shell.frame import errors_shown
 
 _ALL = "All"
 _STRETCHES = {"30 days": timedelta(days=30), "7 days": timedelta(days=7), "24 hours": timedelta(days=1)}
@@ -73,7 +73,7 @@ def volume_chart(found: Volume, size: BinSize) -> go.Figure:
         height=230,
         margin={"t": 24, "b": 0, "l": 0, "r": 0},
         hovermode="x unified",
-        legend={"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"color": text_colour()}},
+        legend={"orientation": "h", "x": 0, "font": {"color": text_colour()}},
     )
     font = {"color": text_colour()}
     figure.update_xaxes(

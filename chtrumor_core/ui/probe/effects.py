@@ -6,13 +6,13 @@ from dataclasses import dataclass
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
-from chtrumor_core.posts import Thread, Veracity
-from chtrumor_core.predictions import ThreadReading
-from chtrumor_core.studies import Outcome, ThreadStudy, effect_points
-from chtrumor_core.ui.charts import show_chart
-from chtrumor_core.ui.markup import show_message, show_note
-from chtrumor_core.ui.palette import ACCENT, AGAINST, NEUTRAL, TOWARDS, text_colour
+from chtrumor_core.records.posts import Thread, Veracity
+from chtrumor_core.records.predictions import ThreadReading
+from chtrumor_core.records.studies import Outcome, ThreadStudy, effect_points
 from chtrumor_core.ui.probe.labels import NumberedPost, headline, numbered_posts, signed
+from chtrumor_core.ui.shared.charts import show_chart
+from chtrumor_core.ui.shared.markup import show_message, show_note
+from chtrumor_core.ui.shared.palette import ACCENT, AGAINST, NEUTRAL, TOWARDS, text_colour
 
 _NOTICEABLE_POINTS = 1.0
 _FEWEST_TO_COMPARE = 4

@@ -7,18 +7,18 @@ import plotly.graph_objects as go
 import streamlit as st
 from numpy.typing import NDArray
 
-from chtrumor_core.models.folder import ModelFolder
-from chtrumor_core.posts import Thread
-from chtrumor_core.predictions import ThreadReading
+from chtrumor_core.models.catalog.folder import ModelFolder
+from chtrumor_core.records.posts import Thread
+from chtrumor_core.records.predictions import ThreadReading
+from chtrumor_core.records.studies import ThreadStudy
 from chtrumor_core.store import Store
-from chtrumor_core.store.probes import Probe, ProbeKind
-from chtrumor_core.studies import ThreadStudy
-from chtrumor_core.ui.charts import show_chart
-from chtrumor_core.ui.frame import errors_shown
-from chtrumor_core.ui.markup import show_message, show_note
-from chtrumor_core.ui.palette import ACCENT, NEUTRAL, colour_scale, text_colour
+from chtrumor_core.store.predictions.probes import Probe, ProbeKind
 from chtrumor_core.ui.probe.labels import NumberedPost, numbered_posts
 from chtrumor_core.ui.probe.waiting import answer_to
+from chtrumor_core.ui.shared.charts import show_chart
+from chtrumor_core.ui.shared.markup import show_message, show_note
+from chtrumor_core.ui.shared.palette import ACCENT, NEUTRAL, colour_scale, text_colour
+from chtrumor_core.ui.shell.frame import errors_shown
 
 _MEAN = 0  # heads are numbered from 1
 _FIGURES_UP_TO = 12  # posts; beyond that the cells are too narrow for them

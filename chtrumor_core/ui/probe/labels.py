@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 
 from chtrumor_core.phrasing import LEADING_HANDLES
-from chtrumor_core.posts import Post, Thread
-from chtrumor_core.predictions import PostReading, ThreadReading
-from chtrumor_core.studies import Outcome
-from chtrumor_core.ui.markup import for_plotly
-from chtrumor_core.ui.palette import STANCE_WORDS
+from chtrumor_core.records.posts import Post, Thread
+from chtrumor_core.records.predictions import PostReading, ThreadReading
+from chtrumor_core.records.studies import Outcome
+from chtrumor_core.ui.shared.markup import for_plotly
+from chtrumor_core.ui.shared.palette import STANCE_WORDS
 
 _HOVER_CHARACTERS = 60
 
@@ -41,7 +41,7 @@ class NumberedPost:
 
 def numbered_posts(thread: Thread, reading: ThreadReading) -> Mapping[str, NumberedPost]:
     """Those that the model read, by id and in the thread's order."""
-    read = {post.id: post for post in reading.posts}
+    read = {post.id: post for post in (reading.posts[0], *reading.judged_replies)}
     return {
         post.id: NumberedPost(number, post, read[post.id])
         for number, post in enumerate(thread.posts)

@@ -6,15 +6,15 @@ from collections.abc import Sequence
 import streamlit as st
 
 from chtrumor_core.phrasing import counted
-from chtrumor_core.posts import Stance, Thread, Veracity
-from chtrumor_core.predictions import ThreadReading
+from chtrumor_core.records.posts import Stance, Thread, Veracity
+from chtrumor_core.records.predictions import ThreadReading
+from chtrumor_core.records.studies import Outcome
 from chtrumor_core.store import Store
-from chtrumor_core.store.probes import Probe, ProbeKind
-from chtrumor_core.studies import Outcome
-from chtrumor_core.ui.markup import escape, show_note
-from chtrumor_core.ui.palette import STANCE_WORDS, VERACITY_COLOURS
+from chtrumor_core.store.predictions.probes import Probe, ProbeKind
 from chtrumor_core.ui.probe.labels import NumberedPost, headline, numbered_posts, signed
 from chtrumor_core.ui.probe.waiting import answer_to
+from chtrumor_core.ui.shared.markup import escape, show_note
+from chtrumor_core.ui.shared.palette import STANCE_WORDS, VERACITY_COLOURS
 
 _MOST_ATTENDED = 5
 _STANCE_SHORTCUTS = {Stance.DENY: "Denials", Stance.QUERY: "Questions", Stance.SUPPORT: "Support"}

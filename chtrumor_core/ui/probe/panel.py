@@ -4,17 +4,17 @@ from pathlib import Path
 
 import streamlit as st
 
-from chtrumor_core.models.folder import ModelFolder
-from chtrumor_core.posts import Thread
-from chtrumor_core.predictions import ThreadReading
+from chtrumor_core.models.catalog.folder import ModelFolder
+from chtrumor_core.records.posts import Thread
+from chtrumor_core.records.predictions import ThreadReading
+from chtrumor_core.records.studies import ThreadStudy
 from chtrumor_core.store import Store
-from chtrumor_core.store.probes import Probe, ProbeKind
-from chtrumor_core.studies import ThreadStudy
-from chtrumor_core.ui.frame import errors_shown
+from chtrumor_core.store.predictions.probes import Probe, ProbeKind
 from chtrumor_core.ui.probe.effects import show_effects
 from chtrumor_core.ui.probe.leaving_out import show_leaving_out
 from chtrumor_core.ui.probe.timeline import show_timeline
 from chtrumor_core.ui.probe.waiting import answer_to
+from chtrumor_core.ui.shell.frame import errors_shown
 
 
 @st.fragment

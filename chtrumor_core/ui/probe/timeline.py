@@ -9,14 +9,14 @@ import plotly.graph_objects as go
 import streamlit as st
 
 from chtrumor_core.phrasing import counted
-from chtrumor_core.posts import Thread, Veracity
-from chtrumor_core.predictions import Abstention, ThreadReading
-from chtrumor_core.studies import Outcome, ThreadStudy
-from chtrumor_core.ui.charts import show_chart
-from chtrumor_core.ui.markup import show_message, show_note
-from chtrumor_core.ui.palette import NEUTRAL, VERACITY_COLOURS, faded, text_colour
+from chtrumor_core.records.posts import Thread, Veracity
+from chtrumor_core.records.predictions import Abstention, ThreadReading
+from chtrumor_core.records.studies import Outcome, ThreadStudy
 from chtrumor_core.ui.probe.labels import headline
-from chtrumor_core.ui.times import minute
+from chtrumor_core.ui.shared.charts import show_chart
+from chtrumor_core.ui.shared.markup import show_message, show_note
+from chtrumor_core.ui.shared.palette import NEUTRAL, VERACITY_COLOURS, faded, text_colour
+from chtrumor_core.ui.shared.times import minute
 
 _BY_TIME, _BY_ORDER = "By time", "By reply order"
 _STROKES = {

@@ -3,17 +3,17 @@
 import streamlit as st
 
 from chtrumor_core.desk.access import Right
-from chtrumor_core.desk.streams import MAX_NAME_LENGTH
-from chtrumor_core.desk.trying import example_text, keep_thread, thread_in
+from chtrumor_core.desk.posts.streams import MAX_NAME_LENGTH
+from chtrumor_core.desk.posts.trying import example_text, keep_thread, thread_in
 from chtrumor_core.errors import InputError
 from chtrumor_core.phrasing import counted
-from chtrumor_core.posts import Thread
 from chtrumor_core.readers.limits import PASTED_POSTS
 from chtrumor_core.readers.pasted import PastedThread, Split
+from chtrumor_core.records.posts import Thread
 from chtrumor_core.store import Store
-from chtrumor_core.ui.frame import THREAD, errors_shown
-from chtrumor_core.ui.markup import show_message, show_note
-from chtrumor_core.ui.roles import allowed
+from chtrumor_core.ui.shared.markup import show_message, show_note
+from chtrumor_core.ui.shared.roles import allowed
+from chtrumor_core.ui.shell.frame import THREAD, errors_shown
 
 _TEXT, _SPLIT, _LAST = "tried-text", "tried-split", "tried-thread"
 _SPLITS = {"Split posts automatically": None} | {split.capitalize(): split for split in Split}

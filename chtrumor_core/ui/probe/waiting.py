@@ -6,12 +6,12 @@ from typing import TypeVar
 import streamlit as st
 
 from chtrumor_core.desk.background import Duty
-from chtrumor_core.desk.studies import ask, ask_again
+from chtrumor_core.desk.predictions.studies import ask, ask_again
 from chtrumor_core.store import Store
-from chtrumor_core.store.probes import Probe, Standing
-from chtrumor_core.ui.frame import errors_shown
-from chtrumor_core.ui.markup import show_message
-from chtrumor_core.ui.progress import show_work
+from chtrumor_core.store.predictions.probes import Probe, Standing
+from chtrumor_core.ui.shared.markup import show_message
+from chtrumor_core.ui.shared.progress import show_work
+from chtrumor_core.ui.shell.frame import errors_shown
 
 T = TypeVar("T")
 

@@ -2,25 +2,29 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from textwrap import shorten
 
-from chtrumor_core.conversations import is_reply
-from chtrumor_core.desk.denials import Denials
-from chtrumor_core.factchecks.records import Match
+from chtrumor_core.desk.queue.denials import Denials
+from chtrumor_core.desk.queue.standing import Return, Standing
+from chtrumor_core.desk.queue.view import Show
 from chtrumor_core.phrasing import counted
-from chtrumor_core.posts import Stance
-from chtrumor_core.predictions import two_places
-from chtrumor_core.spread import WINDOWS, Period
-from chtrumor_core.store.queue_cards import QueueEntry
-from chtrumor_core.store.queue_query import Sort
-from chtrumor_core.triage import ClaimState, Harm
-from chtrumor_core.ui.location import QueueView
-from chtrumor_core.ui.markup import chip, escape, quiet
-from chtrumor_core.ui.palette import ACCENT, STANCE_COLOURS
-from chtrumor_core.ui.posts import byline, post_body, post_facts
+from chtrumor_core.records.conversations import is_reply
+from chtrumor_core.records.fact_checks import Match
+from chtrumor_core.records.languages import language_name
+from chtrumor_core.records.posts import Stance
+from chtrumor_core.records.predictions import two_places
+from chtrumor_core.records.spread import WINDOWS, Period, Spread
+from chtrumor_core.records.triage import ClaimState, Harm
+from chtrumor_core.store.queue.cards import QueueEntry
+from chtrumor_core.store.queue.query import Sort
 from chtrumor_core.ui.queue.deciding import KEYS
 from chtrumor_core.ui.queue.denials import denial_chip
-from chtrumor_core.ui.scores import score_block, score_chips, why
-from chtrumor_core.ui.times import minute
+from chtrumor_core.ui.shared.location import QueueView
+from chtrumor_core.ui.shared.markup import chip, escape, quiet
+from chtrumor_core.ui.shared.palette import ACCENT, CAUTION, STANCE_COLOURS
+from chtrumor_core.ui.shared.posts import byline, post_body, post_facts
+from chtrumor_core.ui.shared.scores import claim_sentence, score_block, score_chips, why
+from chtrumor_core.ui.shared.times import minute
 
 _RATING_CHARACTERS = 28
 _REACH_HINT = "Its posts, with their replies, reposts and likes"
@@ -32,49 +36,65 @@ _TICK_BOX = '<input type="checkbox" class="pick" aria-label="Select">'
 class Card:
     entry: QueueEntry
     period: Period | None  # what the trend line spans
-    state: ClaimState
-    match: Match | None  # an earlier fact-check
+    standing: Standing
     denials: Mapping[str, Denials]  # by post, for those with replies
 
 
-def card_face(card: Card, view: QueueView, labels: list[str]) -> str:
+def card_face(card: Card, view: QueueView, labels: list[str], *, can_decide: bool) -> str:
     entry, post = card.entry, card.entry.scored.post
-    statement = f'<b class="post-text">{escape(card.state.statement)}</b>' if card.state.statement else ""
+    title = f'<b class="post-text">{escape(card.standing.title)}</b>' if card.standing.title else ""
     facts = ['<span class="mark chip outline"></span>', *post_facts(post), *_model_chips(card), *labels]
-    facts += [*_desk_chips(card.state), *why(entry.scored)]
-    body = post_body(post, entry.scored.phrases)
+    facts += [*desk_chips(card.standing.state), *why(entry.scored)]
+    body = post_body(post, entry.scored.phrases, claim_sentence(entry.scored), fold=True)
     return (
         f'<article class="card" data-item="{escape(post.id)}">'
         f'<div class="rank quiet">{format(entry.rank, ",") if entry.rank else ""}{_TICK_BOX}</div>'
         f"{score_block(entry.scored)}"
-        f'<div class="said">{statement}{body}{byline(facts)}{_spread(card, view)}</div>'
-        f'<div class="decide">{_BUTTONS}</div></article>'
+        f'<div class="said">{_return(card.standing.back)}{title}{body}'
+        f"{byline(facts)}{_spread(card, view)}</div>"
+        f'<div class="decide">{_BUTTONS * can_decide}</div></article>'
     )
 
 
 def _model_chips(card: Card) -> list[str]:
     chips = []
     if is_reply(card.entry.scored.post):
-        chips.append(chip("a reply", hint="The post that it answers has not been imported"))
+        chips.append(chip("a reply", hint="It is shortlisted, or its parent has not been imported"))
     chips += score_chips(card.entry.scored)
     if denials := card.denials.get(card.entry.scored.post.id):
         chips.append(denial_chip(denials))
-    if card.match:
-        chips.append(_checked_chip(card.match))
+    if card.standing.match:
+        chips.append(_checked_chip(card.standing.match))
     return chips
 
 
+def _return(back: Return | None) -> str:
+    if back is None:
+        return ""
+    cause = counted(back.new_wordings, "new wording") if back.new_wordings else "it has grown sharply"
+    mark = chip(f"Back: {cause}", tint=CAUTION) + quiet(f"It was {back.was.label.lower()}.")
+    newest = f'<div class="quote">{post_body(back.newest, fold=True)}</div>' if back.newest else ""
+    return f'<div class="back"><div class="chips">{mark}</div>{newest}</div>'
+
+
 def _checked_chip(match: Match) -> str:
-    """A suggestion shows no rating: it would read as a verdict on a claim that may be another one."""
+    """A suggestion is worded as one, since it may be about another claim."""
     check = match.check
-    hint = f"{check.publisher or match.archive}: “{check.claim}”"
-    if not match.confirmed:
-        return chip("Already checked?", hint=f"{hint} Open the claim to confirm or reject it.", tint=ACCENT)
-    rating = f": {check.rating}" if check.rating and len(check.rating) <= _RATING_CHARACTERS else ""
-    return chip(f"Already checked{rating}", hint=hint, tint=ACCENT, outline=True)
+    publisher = check.publisher or match.archive
+    rating = shorten(check.rating or "", _RATING_CHARACTERS, placeholder="…")
+    rated = f"{f'{rating}, by' if rating else 'by'} {shorten(publisher, _RATING_CHARACTERS, placeholder='…')}"
+    hint = f"{publisher}: “{check.claim}”"
+    if match.confirmed:
+        return chip(f"Already checked: {rated}", hint=hint, tint=ACCENT, outline=True)
+    hint += " This is a suggestion. Open the card to confirm or reject it."
+    if match.debunks:
+        return chip(f"Seems to dispute a checked claim: {rated}", hint=hint)
+    if match.is_false:
+        return chip(f"Known falsehood? {rated}", hint=hint, tint=STANCE_COLOURS[Stance.DENY])
+    return chip(f"Already checked? {rated}", hint=hint, tint=ACCENT)
 
 
-def _desk_chips(state: ClaimState) -> list[str]:
+def desk_chips(state: ClaimState) -> list[str]:
     chips = []
     if state.owner:
         chips.append(chip(f"Owner: {state.owner}", outline=True))
@@ -82,12 +102,13 @@ def _desk_chips(state: ClaimState) -> list[str]:
         tint = STANCE_COLOURS[Stance.DENY] if state.harm is Harm.HIGH else ""
         chips.append(chip(f"{state.harm.label} harm", hint="Rated by a person", outline=True, tint=tint))
     if state.verdict:
-        chips.append(chip(f"Our verdict: {state.verdict.label}", hint=f"By {state.verdict_by}", outline=True))
+        chips.append(chip(f"Our verdict: {state.rated}", hint=f"By {state.verdict_by}", outline=True))
     return chips
 
 
 def _spread(card: Card, view: QueueView) -> str:
-    spread, parts = card.entry.spread, []
+    spread = card.entry.spread
+    parts = spread_facts(spread) if spread.posts > 1 and view.show is Show.STORIES else []
     if spread.posts > 1 or view.sort is Sort.REACH:
         parts.append(quiet(f"reach {spread.reach:,}", _REACH_HINT))
     if card.period and spread.posts > 1 and spread.trend:
@@ -100,6 +121,19 @@ def _spread(card: Card, view: QueueView) -> str:
         return byline(parts) if parts else ""
     summary = f"<b>{spread.posts:,} posts</b>{''.join(parts)}"
     return f'<details class="repeats"><summary>{summary}</summary>{_repeats(card, view)}</details>'
+
+
+def spread_facts(spread: Spread) -> list[str]:
+    facts = [quiet(f"{spread.wordings:,} wordings")] * (spread.wordings > 1)
+    if spread.accounts:
+        facts.append(quiet(counted(spread.accounts, "account")))
+    if len(spread.languages) > 1:
+        facts.append(
+            quiet(f"{len(spread.languages)} languages", ", ".join(map(language_name, spread.languages)))
+        )
+    if spread.first_seen:
+        facts.append(quiet(f"first seen {minute(spread.first_seen)}", "UTC"))
+    return facts
 
 
 def _trend_line(counts: tuple[int, ...], period: Period) -> str:
@@ -117,8 +151,9 @@ def _repeats(card: Card, view: QueueView) -> str:
         facts = [quiet(f"score {two_places(scored.score)}"), *post_facts(scored.post), *thread]
         if denials := card.denials.get(scored.post.id):
             facts.append(denial_chip(denials))
-        rows.append(post_body(scored.post) + byline(facts))
+        rows.append(post_body(scored.post, (), claim_sentence(scored), fold=True) + byline(facts))
     if more := entry.spread.posts - 1 - len(entry.repeats):
-        address = escape(view.address("claim", claim=entry.claim_id))
+        page = "story" if view.show is Show.STORIES else "claim"
+        address = escape(view.address(page, **{page: entry.claim_id}))
         rows.append(f'<a href="{address}">{counted(more, "more post")}</a>')
     return "".join(f'<div class="repeat">{row}</div>' for row in rows)

@@ -5,25 +5,18 @@ from typing import Any
 
 import streamlit as st
 
-from chtrumor_core.desk.queue import languages
-from chtrumor_core.desk.triage import people
+from chtrumor_core.desk.claims.triage import people
+from chtrumor_core.desk.queue.queue import languages
+from chtrumor_core.desk.queue.view import FILTERS, FIRST_DAY, LAST_DAY, NOT_DISMISSED, STRETCHES, Show
+from chtrumor_core.records.triage import Status
 from chtrumor_core.store import Store
-from chtrumor_core.store.queue_query import Sort
-from chtrumor_core.triage import Status
-from chtrumor_core.ui.location import (
-    FILTERS,
-    FIRST_DAY,
-    LAST_DAY,
-    NOT_DISMISSED,
-    STRETCHES,
-    QueueView,
-    go_to,
-)
-from chtrumor_core.ui.markup import chip, show_chips
-from chtrumor_core.ui.widgets import showing
+from chtrumor_core.store.queue.query import Sort
+from chtrumor_core.ui.shared.location import QueueView, go_to
+from chtrumor_core.ui.shared.markup import chip, show_chips
+from chtrumor_core.ui.shared.widgets import showing
 
 _WIDTH = 560
-_SHOWN = {True: "Claims", False: "Single posts"}
+_SHOWN = {Show.STORIES: "Stories", Show.CLAIMS: "Claims", Show.POSTS: "Single posts"}
 _CHECKED = {"yes": "Already checked", "no": "Not yet checked"}
 _SORT_HINT = (
     "Reach adds up posts, replies, reposts and likes. "
@@ -55,7 +48,7 @@ def filter_menu(store: Store, view: QueueView) -> None:
     with st.popover("Sort and filter", icon=":material/tune:"), st.container(width=_WIDTH):
         with st.container(horizontal=True):
             one = st.segmented_control
-            control(one, "grouped", "Show", list(_SHOWN), format_func=_SHOWN.get, required=True)
+            control(one, "show", "Show", list(_SHOWN), format_func=_SHOWN.get, required=True)
             control(one, "sort", "Sort by", list(Sort), format_func=str.title, required=True, help=_SORT_HINT)
         many = {"selection_mode": "multi"}
         control(st.pills, "statuses", "Status", list(Status), format_func=lambda one: one.label, **many)
@@ -73,6 +66,8 @@ def filter_menu(store: Store, view: QueueView) -> None:
             control(st.date_input, "until", "Until", **days)
         hint = "By people's labels where there are any, and otherwise by the model's reading"
         control(st.slider, "denials", "Replies that deny it, at least", 0, 100, format="%d%%", help=hint)
+        hint = "Each card then asks whether its post is worth checking. Labels measure and train the ranker."
+        control(st.toggle, "labelling", "Label posts", help=hint)
 
 
 def active_filters(view: QueueView) -> None:
@@ -89,7 +84,7 @@ def described(view: QueueView) -> list[str]:
         "Any status" if set(view.statuses) == set(Status) else ", ".join(s.label for s in view.statuses)
     )
     every = [
-        not view.grouped and _SHOWN[False],
+        view.show is not Show.STORIES and _SHOWN[view.show],
         view.sort is not Sort.SCORE and f"Sorted by {'time' if view.sort is Sort.NEWEST else view.sort}",
         view.statuses != NOT_DISMISSED and statuses,
         *(FILTERS[name] for name in view.filters),
@@ -99,6 +94,7 @@ def described(view: QueueView) -> list[str]:
         view.last and f"The last {view.last}",
         view.since and f"From {view.since}",
         view.until and f"Until {view.until}",
+        view.labelling and "Labelling",
         view.denials and f"At least {view.denials}% of replies deny it",
     ]
     return [str(words) for words in every if words]

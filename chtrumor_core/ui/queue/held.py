@@ -5,12 +5,13 @@ from typing import Self
 
 import streamlit as st
 
-from chtrumor_core.desk import queue
-from chtrumor_core.desk.triage import latest_event
+from chtrumor_core.desk.claims.triage import latest_event
+from chtrumor_core.desk.queue import queue
+from chtrumor_core.desk.stories.stories import latest_turn
 from chtrumor_core.store import Store
-from chtrumor_core.store.queue import Listing
-from chtrumor_core.store.queue_query import QueueQuery
-from chtrumor_core.ui.location import QueueView
+from chtrumor_core.store.queue.query import QueueQuery
+from chtrumor_core.store.queue.queue import Listing
+from chtrumor_core.ui.shared.location import QueueView
 
 _HELD = "held-list"
 
@@ -24,13 +25,13 @@ class Moment:
     members: int
     triage: int
     repeats: int
+    stories: int
 
     @classmethod
     def now(cls, store: Store) -> Self:
         scores, annotations = queue.latest_numbers(store)
-        return cls(
-            scores, annotations, queue.latest_position(store), latest_event(store), queue.repeat_count(store)
-        )
+        counters = queue.latest_position, latest_event, queue.repeat_count, latest_turn
+        return cls(scores, annotations, *(counter(store) for counter in counters))
 
 
 @dataclass(slots=True)
@@ -40,6 +41,7 @@ class HeldList:
     query: QueueQuery
     moment: Moment
     filling: bool = True  # follows along while the worker is busy with it, until someone acts
+    provisional: int = 0  # how many of the stream's scores were provisional when the list was made
     _listing: Listing | None = None
     _unread: int = 0  # when it was made
 
@@ -49,6 +51,7 @@ class HeldList:
     def listing(self, store: Store, page: int) -> Listing:
         if self._listing is None:
             self._unread = self.unread(store)
+            self.provisional = queue.provisional_count(store, self.query.stream_id, self.query.model_id)
             held = replace(self.query, scored_up_to=self.moment.scores, joined_up_to=self.moment.members)
             self._listing = queue.listing(store, held)
         self._listing = queue.reaching(store, self._listing, page)

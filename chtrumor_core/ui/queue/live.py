@@ -1,11 +1,11 @@
 """Tells a reader of the Queue whether its stream is still being fed."""
 
-from chtrumor_core.desk.collecting import all_collectors, traits
+from chtrumor_core.desk.live.collecting import all_collectors, traits
 from chtrumor_core.store import Store
-from chtrumor_core.store.collectors import CollectorState
-from chtrumor_core.store.streams import Stream
-from chtrumor_core.ui.markup import chip
-from chtrumor_core.ui.palette import ACCENT, CAUTION
+from chtrumor_core.store.live.collectors import CollectorState
+from chtrumor_core.store.posts.streams import Stream
+from chtrumor_core.ui.shared.markup import chip
+from chtrumor_core.ui.shared.palette import ACCENT, CAUTION
 
 
 def live_chips(store: Store, stream: Stream) -> list[str]:

@@ -5,12 +5,13 @@ from dataclasses import replace
 
 import streamlit as st
 
-from chtrumor_core.desk.queue import Neighbours, neighbours
+from chtrumor_core.desk.queue.queue import Neighbours, neighbours
 from chtrumor_core.store import Store
-from chtrumor_core.ui.annotator import name_field
-from chtrumor_core.ui.frame import QUEUE
-from chtrumor_core.ui.location import QueueView
 from chtrumor_core.ui.queue.held import held_list
+from chtrumor_core.ui.shared.annotator import name_field
+from chtrumor_core.ui.shared.keys.bar import return_to
+from chtrumor_core.ui.shared.location import QueueView
+from chtrumor_core.ui.shell.frame import QUEUE
 
 
 def steps_bar(
@@ -25,6 +26,7 @@ def steps_bar(
     """`other` is a further page about the same post, and its label. `tools` draws the page's own buttons."""
     listing = held_list(store, view, ranker_id).listing(store, view.page)
     around = neighbours(store, listing, post_id) if post_id else Neighbours()
+    return_to(post_id or "")
     back = replace(view, page=around.page or view.page).parameters()
     with st.container(horizontal=True, vertical_alignment="center"):
         st.page_link(QUEUE, label="Back to the queue", icon=":material/arrow_back:", query_params=back)

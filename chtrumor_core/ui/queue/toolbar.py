@@ -4,18 +4,18 @@ from collections.abc import Sequence
 
 import streamlit as st
 
-from chtrumor_core.desk.queue import QueuePage
-from chtrumor_core.phrasing import counted
+from chtrumor_core.desk.queue.queue import QueuePage
+from chtrumor_core.records.triage import Status
 from chtrumor_core.store import Store
-from chtrumor_core.store.streams import Stream
-from chtrumor_core.triage import Status
-from chtrumor_core.ui.annotator import name_field
-from chtrumor_core.ui.handoff import handoff_menu
-from chtrumor_core.ui.location import QueueView, go_to, stream_picker
-from chtrumor_core.ui.markup import show_note
+from chtrumor_core.store.posts.streams import Stream
 from chtrumor_core.ui.queue.filters import filter_menu
 from chtrumor_core.ui.queue.views import views_menu
-from chtrumor_core.ui.widgets import showing
+from chtrumor_core.ui.shared.annotator import name_field
+from chtrumor_core.ui.shared.handoff import handoff_menu
+from chtrumor_core.ui.shared.location import QueueView, go_to, stream_picker
+from chtrumor_core.ui.shared.markup import show_note
+from chtrumor_core.ui.shared.widgets import showing
+from chtrumor_core.ui.shell.frame import TIP
 
 _LONGEST_SEARCH = 200
 # Left to itself, it keeps the width of its first few pages, and hides the numbers of those that come later.
@@ -43,6 +43,7 @@ def toolbar(store: Store, streams: Sequence[Stream], view: QueueView) -> None:
             label_visibility="collapsed",
             max_chars=_LONGEST_SEARCH,
         )
+        st.page_link(TIP, label="Check a tip", icon=":material/content_paste_search:")
         filter_menu(store, view)
         views_menu(store, view)
         with st.container(width="content"):
@@ -58,7 +59,7 @@ def pager(view: QueueView, page: QueuePage) -> None:
         st.session_state["turned"] = True
 
     with st.container(horizontal=True, vertical_alignment="center"):
-        cards = counted(page.matching, "claim" if view.grouped else "post")
+        cards = view.show.counted(page.matching)
         if page.is_complete:
             show_note(f"{cards}, page {page.number:,} of {page.pages:,}")
         else:
@@ -70,7 +71,7 @@ def pager(view: QueueView, page: QueuePage) -> None:
 
 
 def nothing_matches(view: QueueView) -> None:
-    everything = QueueView(view.stream, grouped=view.grouped, statuses=tuple(Status))
-    is_plain = view == QueueView(view.stream, grouped=view.grouped, sort=view.sort, page=view.page)
-    show_note("Every claim here has been dismissed." if is_plain else "Nothing matches this view.")
-    st.button("Show everything", help="With dismissed claims", on_click=go_to, args=(everything,))
+    everything = QueueView(view.stream, show=view.show, statuses=tuple(Status))
+    is_plain = view == QueueView(view.stream, show=view.show, sort=view.sort, page=view.page)
+    show_note("Everything here has been dismissed." if is_plain else "Nothing matches this view.")
+    st.button("Show everything", help="With what has been dismissed", on_click=go_to, args=(everything,))

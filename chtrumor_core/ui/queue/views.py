@@ -6,18 +6,19 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from chtrumor_core.desk.access import Right
-from chtrumor_core.desk.streams import MAX_NAME_LENGTH
-from chtrumor_core.desk.views import delete_view, save_view, saved_views
+from chtrumor_core.desk.posts.streams import MAX_NAME_LENGTH
+from chtrumor_core.desk.queue.views import delete_view, save_view, saved_views
+from chtrumor_core.records.triage import SHORTLIST, Status
 from chtrumor_core.store import Store
-from chtrumor_core.store.views import SavedView
-from chtrumor_core.triage import SHORTLIST, Status
-from chtrumor_core.ui.annotator import annotator
-from chtrumor_core.ui.frame import errors_shown
-from chtrumor_core.ui.location import QueueView
-from chtrumor_core.ui.markup import escape, quiet
-from chtrumor_core.ui.roles import allowed, may
+from chtrumor_core.store.queue.views import SavedView
+from chtrumor_core.ui.shared.annotator import annotator
+from chtrumor_core.ui.shared.location import QueueView
+from chtrumor_core.ui.shared.markup import escape, quiet, show_note
+from chtrumor_core.ui.shared.roles import allowed, may
+from chtrumor_core.ui.shell.frame import errors_shown
 
 _WIDTH = 420
+_DELETING = "view-to-delete"
 
 
 def views_menu(store: Store, view: QueueView) -> None:
@@ -38,12 +39,16 @@ def _menu(store: Store, view: QueueView) -> None:
     }
     links = (f'<a href="{escape(one.address())}">{name}</a>' for name, one in ready_made.items())
     st.html(f'<nav class="views">{"".join(links)}</nav>')
+    falsehoods = escape(replace(plain, filters=("false",)).address())
+    st.html(f'<nav class="views"><a href="{falsehoods}">Known falsehoods, back again</a></nav>')
     listed = st.container(gap=None)
     if allowed(Right.ORGANISE):
         _save_form(store, view)
     with listed:
         for saved in saved_views(store):
             _saved_row(store, saved, view)
+    if may(Right.ALERT):
+        st.page_link("pages/settings.py", label="Get alerts from a saved view")
     st.caption("Link to this view")
     st.code(view.address(f"{(st.context.url or '').rstrip('/')}/"), language=None, wrap_lines=True)
 
@@ -71,6 +76,12 @@ def _saved_row(store: Store, saved: SavedView, view: QueueView) -> None:
             type="tertiary",
             size="small",
             disabled=not may(Right.ORGANISE),
-            on_click=errors_shown()(delete_view),
-            args=(store, saved.id, annotator()),
+            on_click=st.session_state.update,
+            args=({_DELETING: saved.id},),
         )
+    if st.session_state.get(_DELETING) == saved.id:
+        with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+            show_note("Delete it for the whole desk?")
+            delete = errors_shown()(delete_view)
+            st.button("Delete the view", type="primary", on_click=delete, args=(store, saved.id, annotator()))
+            st.button("Keep it", on_click=st.session_state.pop, args=(_DELETING, None))

@@ -4,8 +4,8 @@ import streamlit as st
 
 from chtrumor_core.desk.access import Right, refusal
 from chtrumor_core.store import Store
-from chtrumor_core.ui.frame import SOURCES
-from chtrumor_core.ui.markup import show_message
+from chtrumor_core.ui.shared.markup import show_message
+from chtrumor_core.ui.shell.frame import SOURCES
 from chtrumor_core.ui.sources.imports import watch_imports
 from chtrumor_core.ui.sources.public_sets import open_set_button, sample_button
 from chtrumor_core.ui.sources.upload import upload_panel
@@ -24,7 +24,7 @@ def welcome(store: Store) -> None:
     sample, public = st.columns(2, border=True)
     with sample:
         st.subheader("Try the sample")
-        st.write("About 150 invented COVID posts, a dozen of them with conversations. A good first look.")
+        st.write("About 180 invented COVID posts, a dozen of them with conversations. A good first look.")
         sample_button(store, primary=True)
     with public:
         st.subheader("Open real public data")

@@ -1,19 +1,18 @@
-"""Alpha, each pair's kappa, and where a pair parts ways."""
+"""Shows Krippendorff's alpha, each pair's kappa, and where a pair disagrees."""
 
 import streamlit as st
 
-from chtrumor_core.desk.agreement import Agreement, Pair, Rater, RaterKind, measure_agreement
-from chtrumor_core.desk.suggestions import ModelIds
-from chtrumor_core.labels import ANSWERS, OTHER_ANSWERS
+from chtrumor_core.desk.annotation.agreement import Agreement, Pair, Rater, RaterKind, measure_agreement
+from chtrumor_core.desk.annotation.suggestions import ModelIds
 from chtrumor_core.metrics.intervals import Estimate
 from chtrumor_core.phrasing import counted
-from chtrumor_core.posts import Question
+from chtrumor_core.records.labels import ANSWERS, OTHER_ANSWERS
+from chtrumor_core.records.posts import Question
 from chtrumor_core.store import Store
-from chtrumor_core.store.streams import Stream
-from chtrumor_core.ui.labelling import button_word
-from chtrumor_core.ui.markup import escape, show_message, show_note, show_table
-from chtrumor_core.ui.palette import ACCENT
-from chtrumor_core.ui.url_choices import url_toggle
+from chtrumor_core.store.posts.streams import Stream
+from chtrumor_core.ui.shared.labelling import button_word
+from chtrumor_core.ui.shared.markup import show_confusion, show_message, show_note, show_table
+from chtrumor_core.ui.shared.url_choices import url_toggle
 
 # Krippendorff's own thresholds.
 _RELIABLE, _TENTATIVE = 0.8, 0.667
@@ -110,7 +109,8 @@ def _pairs(agreement: Agreement) -> None:
             "Pair", by_raters, format_func=lambda key: _names(by_raters[key]), label_visibility="collapsed"
         )
         pair = by_raters[chosen]
-        st.html(_confusion_html(pair))
+        corner = f"{_name(pair.second)} →\n{_name(pair.first)} ↓"
+        show_confusion(corner, [button_word(answer) for answer in pair.classes], pair.confusion)
         if kappa := pair.kappa():
             show_note(f"Kappa {_figure(kappa)}. {_interval(kappa)}")
 
@@ -120,25 +120,6 @@ def _note_trained_on(agreement: Agreement) -> None:
         show_note(
             f"The model's pairs leave out {counted(agreement.trained_on, 'post')} that it was trained on."
         )
-
-
-def _confusion_html(pair: Pair) -> str:
-    """Shaded by each row's shares, or the commonest answer would outshine the rest."""
-    words = [escape(button_word(answer)) for answer in pair.classes]
-    rows = ""
-    for word, counts in zip(words, pair.confusion, strict=True):
-        shades = (
-            f"color-mix(in srgb, {ACCENT} {4 + 60 * count // max(1, sum(counts))}%, transparent)"
-            for count in counts
-        )
-        cells = "".join(
-            f'<td style="background: {shade}">{count:,}</td>'
-            for shade, count in zip(shades, counts, strict=True)
-        )
-        rows += f'<tr><th scope="row">{word}</th>{cells}</tr>'
-    corner = f'<td class="quiet">{escape(_name(pair.first))} ↓ &nbsp; {escape(_name(pair.second))} →</td>'
-    head = "".join(f'<th scope="col">{word}</th>' for word in words)
-    return f'<div class="scrolls"><table class="confusion"><tr>{corner}{head}</tr>{rows}</table></div>'
 
 
 def _name(rater: Rater) -> str:

@@ -3,24 +3,25 @@
 import streamlit as st
 
 from chtrumor_core.desk.access import Right, refusal
-from chtrumor_core.desk.annotating import MAX_COMMENT_LENGTH
-from chtrumor_core.desk.disputes import Docket, dockets, history_of, open_item, rule
-from chtrumor_core.errors import ChtrumorError
-from chtrumor_core.labels import ANSWERS, OTHER_ANSWERS
+from chtrumor_core.desk.annotation.annotating import MAX_COMMENT_LENGTH
+from chtrumor_core.desk.annotation.disputes import Docket, dockets, history_of, latest_change, open_item, rule
 from chtrumor_core.phrasing import counted
-from chtrumor_core.posts import Question
+from chtrumor_core.records.labels import ANSWERS, OTHER_ANSWERS
+from chtrumor_core.records.posts import Question
 from chtrumor_core.store import Store
-from chtrumor_core.store.streams import Stream
+from chtrumor_core.store.posts.streams import Stream
 from chtrumor_core.ui.annotate.items import flag_chip, item_html, page_link
-from chtrumor_core.ui.annotator import annotator
-from chtrumor_core.ui.frame import errors_shown
-from chtrumor_core.ui.labelling import button_word, key_of, label_chips
-from chtrumor_core.ui.markup import show_message, show_note
 from chtrumor_core.ui.review.history import history_table
-from chtrumor_core.ui.roles import may
-from chtrumor_core.ui.url_choices import url_choice
+from chtrumor_core.ui.shared.annotator import annotator
+from chtrumor_core.ui.shared.labelling import button_word, key_of, label_chips
+from chtrumor_core.ui.shared.markup import show_message, show_note
+from chtrumor_core.ui.shared.roles import may
+from chtrumor_core.ui.shared.url_choices import url_choice
+from chtrumor_core.ui.shared.widgets import attempt, show_failure
+from chtrumor_core.ui.shell.frame import errors_shown
 
 _PER_PAGE = 10
+_FOUND = "dockets"
 _DOCKETS = {
     Docket.DISPUTED: ("Disputed", "The annotators differ on no post that lacks a ruling."),
     Docket.FLAGGED: ("Flagged", "No flag is waiting. Annotators raise one with F on the Annotate page."),
@@ -30,10 +31,10 @@ _DOCKETS = {
 
 
 def disputes_panel(store: Store, stream: Stream, question: Question) -> None:
-    found = dockets(store, stream, question)
+    found = _dockets(store, stream, question)
     with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
         docket = url_choice("show", "Show", {docket: name for docket, (name, _) in _DOCKETS.items()})
-        show_note(" · ".join(f"{len(found[one]):,} {name.lower()}" for one, (name, _) in _DOCKETS.items()))
+        _counts(store, stream, question)
     post_ids = found[docket]
     if not post_ids:
         show_message("info", _DOCKETS[docket][1])
@@ -61,6 +62,21 @@ def disputes_panel(store: Store, stream: Stream, question: Question) -> None:
         show_note(f"{counted(left, 'more post')} after these" if left else "These are the last.")
 
 
+def _dockets(store: Store, stream: Stream, question: Question) -> dict[Docket, list[str]]:
+    """Returns the dockets, cached until someone labels, rules or flags."""
+    asked = stream, question, latest_change(store)
+    if st.session_state.get(_FOUND, (None,))[0] != asked:
+        st.session_state[_FOUND] = asked, dockets(store, stream, question)
+    return st.session_state[_FOUND][1]
+
+
+@st.fragment(run_every=1.5)
+@errors_shown()
+def _counts(store: Store, stream: Stream, question: Question) -> None:
+    found = _dockets(store, stream, question)
+    show_note(" · ".join(f"{len(found[one]):,} {name.lower()}" for one, (name, _) in _DOCKETS.items()))
+
+
 def _turn_back(pages: list[list[str]]) -> None:
     del pages[-1:]
 
@@ -68,15 +84,14 @@ def _turn_back(pages: list[list[str]]) -> None:
 @st.fragment
 @errors_shown()
 def _dispute(store: Store, stream: Stream, post_id: str, question: Question) -> None:
-    """A fragment, so that a post stays in its place once it is ruled on."""
+    """Draws one dispute. It is a fragment, so the post stays in place after a ruling."""
     key = f"ruling-{question}-{key_of(post_id)}"
     item = open_item(store, stream, post_id, question)
     chips = [*label_chips(item.post, item.label), *map(flag_chip, item.flagged_by)]
     st.html(item_html(item, [*chips, page_link("thread", "Thread ↗", stream, post=post_id)]))
     if may(Right.RULE):
         _ruling_form(store, post_id, question, item.label.ruling, key)
-    if failure := st.session_state.pop(f"{key}-failed", None):
-        show_message("error", failure)
+    show_failure(key, "Not saved. ")
     if history := history_of(store, stream, post_id):
         with st.expander("History"):
             history_table(history)
@@ -84,11 +99,8 @@ def _dispute(store: Store, stream: Stream, post_id: str, question: Question) -> 
 
 def _ruling_form(store: Store, post_id: str, question: Question, ruling: str | None, key: str) -> None:
     def save(answer: str | None) -> None:
-        try:
-            rule(store, post_id, question, answer, annotator(), st.session_state[f"{key}-reason"])
-            st.session_state[f"{key}-reason"] = ""
-        except ChtrumorError as error:
-            st.session_state[f"{key}-failed"] = f"Not saved. {error}"
+        rule(store, post_id, question, answer, annotator(), st.session_state[f"{key}-reason"])
+        st.session_state[f"{key}-reason"] = ""
 
     with (
         st.form(key, border=False, enter_to_submit=False),
@@ -105,15 +117,15 @@ def _ruling_form(store: Store, post_id: str, question: Question, ruling: str | N
             st.form_submit_button(
                 button_word(answer),
                 key=f"{key}-{answer}",
-                on_click=save,
-                args=(answer,),
+                on_click=attempt,
+                args=(key, save, answer),
                 type="primary" if answer == ruling else "secondary",
             )
         st.form_submit_button(
             "Take back",
             key=f"{key}-none",
-            on_click=save,
-            args=(None,),
+            on_click=attempt,
+            args=(key, save, None),
             type="tertiary",
             disabled=not ruling,
         )

@@ -4,17 +4,17 @@ from datetime import datetime
 
 import streamlit as st
 
-from chtrumor_core.desk.disputes import History, history_of, latest_answers
-from chtrumor_core.labels import Annotation, Origin, PickedBy, Remark, RemarkKind
+from chtrumor_core.desk.annotation.disputes import History, history_of, latest_answers
+from chtrumor_core.records.labels import Annotation, Origin, PickedBy, Remark, RemarkKind
 from chtrumor_core.store import Store
-from chtrumor_core.store.streams import Stream
+from chtrumor_core.store.posts.streams import Stream
 from chtrumor_core.ui.annotate.guidelines import NAMES
 from chtrumor_core.ui.annotate.items import page_link
 from chtrumor_core.ui.annotate.toolbar import QUEUES
-from chtrumor_core.ui.labelling import answer_word
-from chtrumor_core.ui.markup import escape, show_message, show_note, show_table
-from chtrumor_core.ui.posts import byline, post_body, post_facts
-from chtrumor_core.ui.widgets import showing
+from chtrumor_core.ui.shared.labelling import answer_word
+from chtrumor_core.ui.shared.markup import escape, show_message, show_note, show_table
+from chtrumor_core.ui.shared.posts import byline, post_body, post_facts
+from chtrumor_core.ui.shared.widgets import showing
 
 _LATEST_SHOWN = 50
 _EXCERPT = 90
@@ -89,7 +89,7 @@ def _latest(store: Store, stream: Stream) -> None:
         show_note("Nobody has labelled a post in this stream yet.")
         return
     head = "".join(f"<th>{name}</th>" for name in ("When (UTC)", "Who", "Question", "What", "Post"))
-    st.html(f'<table class="plain"><tr>{head}</tr>{rows}</table>')
+    st.html(f'<table class="plain flows"><tr>{head}</tr>{rows}</table>')
 
 
 def _when(moment: datetime) -> str:

@@ -3,18 +3,28 @@
 import streamlit as st
 
 from chtrumor_core.desk.access import Right
-from chtrumor_core.desk.archives import OWN_ARCHIVE, all_archives, archive_name_for, coverage, remove_archive
 from chtrumor_core.desk.background import Duty, activity, submit_fact_checks, submit_snopes
-from chtrumor_core.desk.streams import MAX_NAME_LENGTH
+from chtrumor_core.desk.factchecks.archives import (
+    OWN_ARCHIVE,
+    all_archives,
+    archive_name_for,
+    coverage,
+    remove_archive,
+)
+from chtrumor_core.desk.posts.streams import MAX_NAME_LENGTH
 from chtrumor_core.factchecks import google
 from chtrumor_core.factchecks.snopes import SNOPES
+from chtrumor_core.readers import ColumnsError, ReadOptions
 from chtrumor_core.store import Store
-from chtrumor_core.ui.frame import errors_shown
-from chtrumor_core.ui.markup import chip, escape, quiet, show_note
-from chtrumor_core.ui.palette import CAUTION
-from chtrumor_core.ui.progress import show_work
-from chtrumor_core.ui.roles import allowed
+from chtrumor_core.ui.shared.markup import chip, escape, quiet, show_message, show_note
+from chtrumor_core.ui.shared.palette import CAUTION
+from chtrumor_core.ui.shared.progress import show_work
+from chtrumor_core.ui.shared.roles import allowed
+from chtrumor_core.ui.shell.frame import errors_shown
+from chtrumor_core.ui.sources.feeds import feeds_panel
 from chtrumor_core.ui.sources.imports import watch
+from chtrumor_core.ui.sources.looking import TRIED_AT_ONCE_BYTES, Upload, look_at
+from chtrumor_core.ui.sources.preview import FACT_CHECKS, column_chooser, show_look
 
 _UPLOADS = "fact-check-uploads"
 _LARGEST_UPLOAD_MB = 500  # the public ClaimReview feed is about 200
@@ -27,6 +37,8 @@ def fact_checks_tab(store: Store) -> None:
     _archives(store)
     if not allowed(Right.IMPORT):
         return
+    with st.container(border=True, key="feeds"):
+        feeds_panel(store)
     with st.container(border=True), errors_shown():
         st.subheader("Import fact-checks")
         _upload(store)
@@ -79,17 +91,29 @@ def _progress(store: Store) -> None:
 def _upload(store: Store) -> None:
     turn = st.session_state.get(_UPLOADS, 0)  # a new key empties the uploader
     files = st.file_uploader(
-        "ClaimReview JSON, a feed or a saved article; or a table with a claim column, and any of "
-        "title, publisher, rating, url and date",
+        "ClaimReview JSON, a feed or a saved article; Poynter's, ClaimsKG's or any other table of claims",
         accept_multiple_files=True,
         key=f"fact-check-files-{turn}",
         max_upload_size=_LARGEST_UPLOAD_MB,
     )
     if not files:
         return
+    upload = Upload({file.name: file for file in files}, "".join(file.file_id for file in files))
+    small = sum(file.size for file in files) <= TRIED_AT_ONCE_BYTES
+    look, question = look_at(upload, FACT_CHECKS, ReadOptions(), try_reading=small), st.empty()
+    options = column_chooser(upload, FACT_CHECKS, look, expanded=bool(look.table and look.fault))
+    look = look_at(upload, FACT_CHECKS, options, try_reading=small)
+    if look.fault:
+        with question:
+            if isinstance(look.fault, ColumnsError) and look.table:
+                show_message("warning", "Which column holds the claims? Choose it below.")
+            else:
+                show_message("error", str(look.fault))
+        return
+    show_look(look, FACT_CHECKS, options)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.text_input("Into the archive", archive_name_for(files[0].name), max_chars=MAX_NAME_LENGTH)
         if st.button("Import fact-checks", key="add-fact-checks", type="primary"):
-            watch(submit_fact_checks(store, {file.name: file for file in files}, name))
+            watch(submit_fact_checks(store, upload.files, name, options))
             st.session_state[_UPLOADS] = turn + 1
             st.rerun()

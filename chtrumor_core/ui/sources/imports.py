@@ -6,13 +6,14 @@ import streamlit as st
 
 from chtrumor_core.desk.background import Duty, find_job, recent_jobs, stream_being_filled
 from chtrumor_core.phrasing import counted
+from chtrumor_core.readers import ReadReport
 from chtrumor_core.store import Store
 from chtrumor_core.store.work import Job
-from chtrumor_core.ui.frame import QUEUE, errors_shown
-from chtrumor_core.ui.markup import show_message, show_note, show_table
-from chtrumor_core.ui.progress import show_work
 from chtrumor_core.ui.queue.held import forget_held_list
-from chtrumor_core.ui.times import minute
+from chtrumor_core.ui.shared.markup import show_message, show_note, show_table
+from chtrumor_core.ui.shared.progress import show_work
+from chtrumor_core.ui.shared.times import minute
+from chtrumor_core.ui.shell.frame import QUEUE, errors_shown
 
 _WATCHED, _OPENED, _FINISHED = "watched-job", "opened-job", "finished-job"
 _JOBS_LISTED = 30
@@ -68,10 +69,8 @@ def show_outcome(job: Job) -> None:
     elif job.result:
         reading: dict[str, Any] = job.result["reading"]
         show_message("warning" if reading["rejected_count"] else "success", job.result["summary"])
-        for warning in reading["warnings"]:
-            show_note(warning)
-        if reading["repeated_count"]:
-            show_note(f"Repeats of an earlier post, left out: {reading['repeated_count']:,}.")
+        for sentence in filter(None, (" ".join(ReadReport(**reading).overview()), *reading["warnings"])):
+            show_note(sentence)
         if rejected := reading["rejected"]:
             with st.expander(f"{counted(reading['rejected_count'], 'rejected row')}, with line and reason"):
                 show_table(

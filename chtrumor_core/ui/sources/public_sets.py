@@ -4,9 +4,9 @@ import streamlit as st
 
 from chtrumor_core import datasets
 from chtrumor_core.desk.background import submit_dataset
-from chtrumor_core.desk.importing import import_sample
+from chtrumor_core.desk.posts.importing import import_sample
 from chtrumor_core.store import Store
-from chtrumor_core.ui.markup import show_note
+from chtrumor_core.ui.shared.markup import show_note
 from chtrumor_core.ui.sources.imports import open_stream, watch
 
 
@@ -23,16 +23,16 @@ def open_set_button(store: Store, name: str, label: str, split: str | None = Non
 
 
 def public_sets(store: Store) -> None:
-    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+    with st.container(border=True, horizontal=True, vertical_alignment="center", key="wraps-sample"):
         with st.container(gap=None):
-            st.markdown("**The sample.** About 150 invented COVID posts, a dozen of them with conversations.")
+            st.markdown("**The sample.** About 180 invented COVID posts, a dozen of them with conversations.")
             show_note(
                 "Its accounts and events don't exist, its labels are model-labelled, "
                 "and nothing is trained on it."
             )
         sample_button(store)
     for name, dataset in datasets.CATALOG.items():
-        with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        with st.container(border=True, horizontal=True, vertical_alignment="center", key=f"wraps-{name}"):
             with st.container(gap=None):
                 st.markdown(f"**{dataset.title}.** {dataset.summary}")
                 show_note(f"By {dataset.credit}. {dataset.terms}.")

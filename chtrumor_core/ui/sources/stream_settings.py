@@ -2,15 +2,13 @@
 
 import streamlit as st
 
-from chtrumor_core.desk.collecting import all_collectors
-from chtrumor_core.desk.streams import MAX_NAME_LENGTH, delete_stream, deletion_effects, rename_stream
+from chtrumor_core.desk.live.collecting import all_collectors
+from chtrumor_core.desk.posts.streams import MAX_NAME_LENGTH, delete_stream, deletion_effects, rename_stream
 from chtrumor_core.phrasing import counted
 from chtrumor_core.store import Store
-from chtrumor_core.store.streams import Stream
-from chtrumor_core.ui.frame import errors_shown
-from chtrumor_core.ui.markup import show_message
-
-_SLOW_TO_DELETE = 200_000
+from chtrumor_core.store.posts.streams import Stream
+from chtrumor_core.ui.shared.markup import show_message
+from chtrumor_core.ui.shell.frame import errors_shown
 
 
 @st.dialog("Rename the stream")
@@ -39,9 +37,12 @@ def delete_dialog(store: Store, stream: Stream) -> None:
         show_message(
             "warning",
             f"People have made {counted(effects.annotations, 'annotation')} on its posts. "
-            "These leave the pages, but stay in the export of the whole workspace, "
-            "and come back if you import the posts again.",
+            "These leave the pages and no longer teach models. They stay in the export of the whole "
+            "workspace, and come back if you import the posts again.",
         )
+    keep_labels = bool(effects.annotations) and st.checkbox(
+        "Keep the labelled posts in a stream of their own, for models to learn from"
+    )
     if effects.triaged_claims:
         show_message(
             "warning",
@@ -51,13 +52,12 @@ def delete_dialog(store: Store, stream: Stream) -> None:
     if effects.cases:
         keeping = counted(effects.cases, "case study", "case studies")
         show_message("warning", f"Its posts in {keeping} stay, until you delete those under Case studies.")
-    if effects.posts > _SLOW_TO_DELETE:
-        show_message("warning", "Deleting this many takes minutes, in which nobody else can save anything.")
     if feeding := [one for one, _ in all_collectors(store) if one.stream_id == stream.id]:
         show_message("warning", f"This also removes {counted(len(feeding), 'collector')} set up to fill it.")
     with st.container(horizontal=True):
         if st.button("Delete the stream", type="primary"):
-            delete_stream(store, stream)
+            with st.spinner("Deleting"):
+                delete_stream(store, stream, keep_labels=keep_labels)
             st.rerun()
         if st.button("Keep it"):
             st.rerun()

@@ -5,7 +5,7 @@ from functools import partial
 import streamlit as st
 
 from chtrumor_core.desk.access import Right
-from chtrumor_core.desk.exporting import (
+from chtrumor_core.desk.posts.exporting import (
     ExportFormat,
     GoldFormat,
     export_annotations,
@@ -13,17 +13,18 @@ from chtrumor_core.desk.exporting import (
     export_posts,
     export_remarks,
 )
-from chtrumor_core.desk.streams import all_streams, post_count
+from chtrumor_core.desk.posts.streams import all_streams, post_count
 from chtrumor_core.phrasing import counted, day
 from chtrumor_core.store import Store
-from chtrumor_core.store.streams import Stream
-from chtrumor_core.ui.downloads import download
-from chtrumor_core.ui.frame import QUEUE
-from chtrumor_core.ui.handoff import handoff_menu
-from chtrumor_core.ui.markup import escape, quiet, show_note
-from chtrumor_core.ui.roles import allowed, lock
+from chtrumor_core.store.posts.streams import Stream
+from chtrumor_core.ui.shared.downloads import download
+from chtrumor_core.ui.shared.handoff import handoff_menu
+from chtrumor_core.ui.shared.markup import escape, quiet, show_note
+from chtrumor_core.ui.shared.roles import allowed, lock
+from chtrumor_core.ui.shell.frame import QUEUE
 from chtrumor_core.ui.sources.stream_settings import delete_dialog, rename_dialog
 
+_PER_PAGE = 10
 _FORMATS = {ExportFormat.CSV: "CSV", ExportFormat.XLSX: "Excel", ExportFormat.JSONL: "JSON lines"}
 _GOLD_FORMATS = {
     GoldFormat.CHECKTHAT: ("CheckThat! TSV", "checkthat.tsv"),
@@ -36,7 +37,7 @@ def stream_list(store: Store) -> None:
     if not streams:
         show_note("There are no streams yet. Upload posts, or open the sample or a public set.")
         return
-    for stream in streams:
+    for stream in _one_page(streams):
         with st.container(
             border=True, horizontal=True, vertical_alignment="center", key=f"stream-{stream.id}"
         ):
@@ -50,11 +51,26 @@ def stream_list(store: Store) -> None:
             if st.button("Delete", key=f"delete-{stream.id}", type="tertiary", **lock(Right.DELETE)):
                 delete_dialog(store, stream)
             _export_menu(store, stream, "Export")
-            with st.container(width="content"):  # or the fragment takes half of the row
+            with st.container(width="content"):  # Otherwise the fragment takes half of the row.
                 handoff_menu(store, stream)
     with st.container(horizontal=True):
         _export_menu(store, None, "Export the whole workspace")
-        handoff_menu(store, None, "Hand off from every stream")
+        with st.container(width="content"):
+            handoff_menu(store, None, "Hand off from every stream")
+
+
+def _one_page(streams: list[Stream]) -> list[Stream]:
+    if len(streams) <= _PER_PAGE:
+        return streams
+    with st.container(horizontal=True, vertical_alignment="center"):
+        hint = f"Search {len(streams):,} streams"
+        wanted = st.text_input("Find a stream", placeholder=hint, label_visibility="collapsed", width=300)
+        found = [stream for stream in streams if wanted.strip().casefold() in stream.name.casefold()]
+        pages = -(-len(found) // _PER_PAGE)
+        number = st.pagination(pages, key=f"streams-page-{pages}") if pages > 1 else 1
+    if not found:
+        show_note("No stream has that in its name.")
+    return found[(number - 1) * _PER_PAGE : number * _PER_PAGE]
 
 
 def _export_menu(store: Store, stream: Stream | None, label: str) -> None:

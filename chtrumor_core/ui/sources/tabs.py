@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
-from chtrumor_core.ui.widgets import keep_in_step
+from chtrumor_core.ui.shared.widgets import keep_in_step
 
 _KEY = "sources-tabs"
 

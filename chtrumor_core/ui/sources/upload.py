@@ -2,32 +2,32 @@
 
 import io
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import BinaryIO
 
 import streamlit as st
 
 from chtrumor_core.desk.background import submit_upload
-from chtrumor_core.desk.importing import stream_name_for
-from chtrumor_core.desk.streams import MAX_NAME_LENGTH
+from chtrumor_core.desk.posts.importing import stream_name_for
+from chtrumor_core.desk.posts.streams import MAX_NAME_LENGTH
 from chtrumor_core.readers import ColumnsError, IdsOnlyError, ReadOptions
+from chtrumor_core.records.phone_numbers import masked
 from chtrumor_core.store import Store
-from chtrumor_core.ui.frame import errors_shown
 from chtrumor_core.ui.live import offer_to_fetch_ids
-from chtrumor_core.ui.markup import show_message
+from chtrumor_core.ui.shared.markup import show_message, show_note
+from chtrumor_core.ui.shell.frame import errors_shown
 from chtrumor_core.ui.sources.imports import watch
-from chtrumor_core.ui.sources.looking import Upload, look_at
-from chtrumor_core.ui.sources.preview import column_chooser, show_posts
+from chtrumor_core.ui.sources.looking import TRIED_AT_ONCE_BYTES, Upload, look_at
+from chtrumor_core.ui.sources.preview import POSTS, column_chooser, show_look
 
-# Larger uploads are checked by the worker instead, so that the page stays quick.
-_TRIED_AT_ONCE_BYTES = 3_000_000
 _ROUND = "upload-round"
 
 
 def upload_panel(store: Store) -> None:
     # A new key is the only way to empty an uploader.
     chosen = st.file_uploader(
-        "CSV, TSV, Excel, JSON or text from any usual tool, or an archive of threads with its label files",
+        "A chat export; screenshots; CSV, Excel, JSON or text from any usual tool; or an archive of threads",
         accept_multiple_files=True,
         key=f"upload-{st.session_state.get(_ROUND, 0)}",
     )
@@ -37,16 +37,18 @@ def upload_panel(store: Store) -> None:
     for file in chosen:
         files[f"{len(files)}-{file.name}" if file.name in files else file.name] = file
     upload = Upload(files, "".join(file.file_id for file in chosen))
-    small = sum(file.size for file in chosen) <= _TRIED_AT_ONCE_BYTES
+    small = sum(file.size for file in chosen) <= TRIED_AT_ONCE_BYTES
     name, options = stream_name_for(Path(chosen[0].name)), ReadOptions()
 
-    look = look_at(upload, options, try_reading=small)
+    look = look_at(upload, POSTS, options, try_reading=small)
     # The question belongs above the columns, but depends on what is chosen there.
     question = st.empty()
-    if look.table:
-        is_clear = bool(look.posts) or isinstance(look.fault, IdsOnlyError)
-        options = column_chooser(upload, expanded=not is_clear)
-        look = look_at(upload, options, try_reading=small)
+    has_unclear_dates = any("--day-first" in warning for warning in look.report.warnings)
+    is_clear = (bool(look.rows) and not has_unclear_dates) or isinstance(look.fault, IdsOnlyError)
+    options = column_chooser(
+        upload, POSTS, look, expanded=has_unclear_dates or bool(look.table and not is_clear)
+    )
+    look = look_at(upload, POSTS, options, try_reading=small)
     if isinstance(look.fault, IdsOnlyError):
         offer_to_fetch_ids(store, look.fault.ids, name)
     elif isinstance(look.fault, ColumnsError) and look.table:
@@ -55,8 +57,16 @@ def upload_panel(store: Store) -> None:
     elif look.fault:
         show_message("error", str(look.fault))
     else:
-        if look.posts:
-            show_posts(look.posts)
+        is_chat = not look.table and (not small or any("WhatsApp" in name for name in look.report.formats))
+        if is_chat or any(masked(post.author) != post.author for post in look.rows if post.author):
+            hint = "Otherwise only a sender's country code and last three digits are stored."
+            keep = st.checkbox("Keep senders' phone numbers", key=f"phones-{upload.identity}", help=hint)
+            options = replace(options, keep_phone_numbers=keep)
+        show_look(look, POSTS, options)
+        if not small:
+            show_note(
+                "It is too large to preview. The import will name its format, and count what it leaves out."
+            )
         if (stream := _chosen_stream(name, upload.identity)) is not None:
             _submit(store, files, stream, options)
 

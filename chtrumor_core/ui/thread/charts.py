@@ -6,16 +6,15 @@ from collections.abc import Mapping, Sequence
 import plotly.graph_objects as go
 import streamlit as st
 
-from chtrumor_core.conversations import Branch, reply_tree
-from chtrumor_core.desk.annotating import current_labels
 from chtrumor_core.metrics.wording import weight
 from chtrumor_core.phrasing import counted
-from chtrumor_core.posts import Post, Question, Stance, Thread
-from chtrumor_core.predictions import ThreadReading
-from chtrumor_core.ui.charts import DAY_FIRST, show_chart
-from chtrumor_core.ui.frame import errors_shown
-from chtrumor_core.ui.markup import for_plotly, show_note
-from chtrumor_core.ui.palette import NEUTRAL, STANCE_COLOURS, STANCE_SYMBOLS
+from chtrumor_core.records.conversations import Branch, reply_tree
+from chtrumor_core.records.posts import Post, Stance, Thread
+from chtrumor_core.records.predictions import ThreadReading
+from chtrumor_core.ui.shared.charts import DAY_FIRST, show_chart
+from chtrumor_core.ui.shared.markup import for_plotly, show_note
+from chtrumor_core.ui.shared.palette import NEUTRAL, STANCE_COLOURS, STANCE_SYMBOLS
+from chtrumor_core.ui.shell.frame import errors_shown
 from chtrumor_core.ui.thread.context import OpenThread
 from chtrumor_core.ui.thread.plots import blank_figure, font, full_tint, post_hover
 
@@ -160,10 +159,9 @@ def stance_timeline(replies: Sequence[Post], stances: Stances, by_time: bool) ->
 
 
 def _stances(opened: OpenThread) -> dict[str, Stance]:
-    ids = [post.id for post in opened.conversation.thread.posts]
-    labels = current_labels(opened.store, ids, opened.stream)
-    read = {post_id: one.likeliest_stance for post_id, one in opened.readings.items()}
-    return read | {post_id: Stance(one.value) for post_id, one in labels.on(Question.STANCE) if one.value}
+    return {
+        post_id: one.likeliest_stance for post_id, one in opened.readings.items()
+    } | opened.stance_labels()
 
 
 def _places_across(source_id: str, branches: Sequence[Branch]) -> dict[str, float]:

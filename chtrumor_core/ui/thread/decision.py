@@ -4,20 +4,20 @@ import textwrap
 
 import streamlit as st
 
-from chtrumor_core.desk import triage
 from chtrumor_core.desk.access import Right, refusal
-from chtrumor_core.desk.claims import claim_of, known_claims
+from chtrumor_core.desk.claims import triage
+from chtrumor_core.desk.claims.claims import claim_of, known_claims
 from chtrumor_core.errors import ChtrumorError
-from chtrumor_core.labels import PickedBy
-from chtrumor_core.posts import Post, Question
+from chtrumor_core.records.labels import PickedBy
+from chtrumor_core.records.posts import Post, Question
+from chtrumor_core.records.triage import ClaimState
 from chtrumor_core.store import Store
-from chtrumor_core.triage import ClaimState
-from chtrumor_core.ui.annotator import annotator
-from chtrumor_core.ui.frame import errors_shown
-from chtrumor_core.ui.labelling import Suggestion, key_of, label_chips, label_control
-from chtrumor_core.ui.markup import chip, quiet, show_message
+from chtrumor_core.ui.shared.annotator import annotator
+from chtrumor_core.ui.shared.labelling import Suggestion, key_of, label_chips, label_control
+from chtrumor_core.ui.shared.markup import chip, quiet, show_message
+from chtrumor_core.ui.shared.widgets import showing
+from chtrumor_core.ui.shell.frame import errors_shown
 from chtrumor_core.ui.thread.context import OpenThread
-from chtrumor_core.ui.widgets import showing
 
 _CLAIM_HINT = (
     "What the desk's verdict is about. It starts as the source's text, and returns to that if you empty it. "

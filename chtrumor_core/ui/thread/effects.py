@@ -2,11 +2,11 @@
 
 import streamlit as st
 
-from chtrumor_core.desk.studies import ask_for_study
-from chtrumor_core.predictions import ThreadReading
-from chtrumor_core.studies import ThreadStudy
-from chtrumor_core.ui.frame import errors_shown
-from chtrumor_core.ui.markup import show_note
+from chtrumor_core.desk.predictions.studies import ask_for_study
+from chtrumor_core.records.predictions import ThreadReading
+from chtrumor_core.records.studies import ThreadStudy
+from chtrumor_core.ui.shared.markup import show_note
+from chtrumor_core.ui.shell.frame import errors_shown
 from chtrumor_core.ui.thread.context import OpenThread
 from chtrumor_core.ui.thread.heatmap import attention_panel
 

@@ -8,15 +8,16 @@ import streamlit as st
 
 from chtrumor_core.metrics.wording import weight
 from chtrumor_core.phrasing import LEADING_HANDLES, counted
-from chtrumor_core.posts import Post, Stance, Thread
-from chtrumor_core.predictions import PostReading, ThreadReading
-from chtrumor_core.studies import ThreadStudy
-from chtrumor_core.ui.charts import show_chart
-from chtrumor_core.ui.labelling import key_of
-from chtrumor_core.ui.markup import escape, for_plotly, quiet, show_note
-from chtrumor_core.ui.palette import ACCENT, STANCE_COLOURS, TOWARDS, colour_scale, signed_scale
+from chtrumor_core.records.posts import Post, Stance, Thread
+from chtrumor_core.records.predictions import PostReading, ThreadReading
+from chtrumor_core.records.studies import ThreadStudy
 from chtrumor_core.ui.probe.effects import effects_of
 from chtrumor_core.ui.probe.labels import signed
+from chtrumor_core.ui.shared.charts import show_chart
+from chtrumor_core.ui.shared.labelling import key_of
+from chtrumor_core.ui.shared.markup import escape, for_plotly, quiet, show_note
+from chtrumor_core.ui.shared.palette import ACCENT, STANCE_COLOURS, TOWARDS, colour_scale, signed_scale
+from chtrumor_core.ui.thread.context import stance_chip
 from chtrumor_core.ui.thread.plots import blank_figure, font, full_tint, post_hover
 
 TOP = 5
@@ -34,7 +35,8 @@ def attention_panel(
 ) -> None:
     """The Effect column comes from `study`. `measuring` keeps its place until then."""
     posts, key = {post.id: post for post in thread.posts}, key_of(thread.id)
-    rows = [(posts[read.id], read) for read in sorted(reading.posts, key=lambda read: -read.attention)]
+    judged = [reading.posts[0], *reading.judged_replies]
+    rows = [(posts[read.id], read) for read in sorted(judged, key=lambda read: -read.attention)]
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader("The posts that the model weighed most")
         wants_all = len(rows) > TOP and st.toggle(f"Show all {len(rows):,}", key=f"all-posts-{key}")
@@ -50,7 +52,7 @@ def attention_panel(
     measured = effects_of(thread, reading, study) if study else []
     effects = {one.reply.post.id: one.points for one in measured} if study or measuring else None
     with st.container(horizontal=True, wrap=False, key="heatmap"):
-        st.html(_texts(shown, thread))
+        st.html(_texts(shown, thread, full_tint(reading), effects))
         alt = "Heatmap of these posts' stance probabilities and attention"
         show_chart(attention_heatmap(shown, reading, effects, measuring), "attention", alt)
     show_note(_legend(reading, effects))
@@ -153,22 +155,34 @@ def _effect_cell(
     ), f"“{likeliest.capitalize()}” is {now:.1%}, and {now - points / 100:.1%} without it"
 
 
-def _texts(rows: Sequence[Row], thread: Thread) -> str:
-    """As HTML, which wraps to any width, where Plotly's tick labels would crowd out the cells."""
+def _texts(rows: Sequence[Row], thread: Thread, full: float, effects: Mapping[str, float] | None) -> str:
+    """As HTML, which wraps to any width. A phone shows each post's figures here, and hides the heatmap."""
     items, numbers = [], {post.id: number for number, post in enumerate(thread.posts)}
-    for post, _ in rows:
+    for post, read in rows:
         text = post.text[:_LONGEST_TEXT]
         words = (LEADING_HANDLES.sub("", text) or text).strip()
         said = "<b>Source:</b> " * (post.id == thread.id) + (escape(words) or quiet("(no text)"))
         hint = escape(f"@{post.author}: {text}" if post.author else text)
         name = quiet(f"Reply {numbers[post.id]:,}" if numbers[post.id] else "")
-        items.append(f'<li title="{hint}">{name}<span class="words">{said}</span></li>')
+        figures = _figures(read, full, effects)
+        items.append(f'<li title="{hint}">{name}<span class="words">{said}</span>{figures}</li>')
     style = f"--row: {_ROW_PIXELS}px; --header: {_HEADER_PIXELS}px"
     return f'<ol class="weighed" style="{style}">{"".join(items)}</ol>'
 
 
+def _figures(read: PostReading, full: float, effects: Mapping[str, float] | None) -> str:
+    parts = [
+        stance_chip(read),
+        f'<div class="bar" style="--tint: {ACCENT}"><i style="width: {read.attention / full:.0%}"></i></div>',
+        f'<span class="number">{escape(weight(read.attention))}</span>',
+    ]
+    if effects is not None:
+        parts.append(quiet(f"effect {signed(effects[read.id], 1)}" if read.id in effects else ""))
+    return f'<div class="figures">{"".join(parts)}</div>'
+
+
 def _legend(reading: ThreadReading, effects: Mapping[str, float] | None) -> str:
-    posts, likeliest = len(reading.posts), reading.likeliest_veracity
+    posts, likeliest = 1 + len(reading.judged_replies), reading.likeliest_veracity
     legend = (
         f"Attention is where the model looked, which need not be what swayed it. It adds up to 100% over "
         f"{counted(posts, 'post')}; an even share is {weight(1 / posts)}."

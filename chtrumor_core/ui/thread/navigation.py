@@ -4,12 +4,12 @@ from functools import partial
 
 import streamlit as st
 
-from chtrumor_core.desk.queue import queue_page
+from chtrumor_core.desk.queue.queue import queue_page
 from chtrumor_core.store import Store
 from chtrumor_core.ui.cases import save_case_button
-from chtrumor_core.ui.frame import CLAIM, THREAD
-from chtrumor_core.ui.location import QueueView
 from chtrumor_core.ui.queue.steps import steps_bar
+from chtrumor_core.ui.shared.location import QueueView
+from chtrumor_core.ui.shell.frame import CLAIM, THREAD
 from chtrumor_core.ui.thread.context import OpenThread
 
 

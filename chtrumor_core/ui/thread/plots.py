@@ -4,10 +4,10 @@ import textwrap
 
 import plotly.graph_objects as go
 
-from chtrumor_core.posts import Post
-from chtrumor_core.predictions import ThreadReading
-from chtrumor_core.ui.markup import for_plotly
-from chtrumor_core.ui.palette import text_colour
+from chtrumor_core.records.posts import Post
+from chtrumor_core.records.predictions import ThreadReading
+from chtrumor_core.ui.shared.markup import for_plotly
+from chtrumor_core.ui.shared.palette import text_colour
 
 _HOVER_CHARACTERS, _HOVER_LINES = 46, 8
 _EVEN_SHARES_AT_FULL_TINT = 3

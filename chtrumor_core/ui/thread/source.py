@@ -2,14 +2,14 @@
 
 import streamlit as st
 
-from chtrumor_core.conversations import is_reply
-from chtrumor_core.labels import PickedBy
-from chtrumor_core.posts import Question
-from chtrumor_core.ui.frame import errors_shown
-from chtrumor_core.ui.labelling import Suggestion, label_chips, label_control
-from chtrumor_core.ui.markup import quiet, show_chips, show_note
+from chtrumor_core.records.conversations import is_reply
+from chtrumor_core.records.labels import PickedBy
+from chtrumor_core.records.posts import Question
 from chtrumor_core.ui.queue.card import score_suggestion
-from chtrumor_core.ui.scores import score_line, source_html
+from chtrumor_core.ui.shared.labelling import Suggestion, label_chips, label_control
+from chtrumor_core.ui.shared.markup import quiet, show_chips, show_note
+from chtrumor_core.ui.shared.scores import score_line, source_html
+from chtrumor_core.ui.shell.frame import errors_shown
 from chtrumor_core.ui.thread.context import OpenThread, stance_chip
 
 

@@ -1,22 +1,27 @@
 """The model's reading of a thread: a leaning and its track record, or why there is none."""
 
+import textwrap
+
 import streamlit as st
 
-from chtrumor_core.cautions import cautions
 from chtrumor_core.desk.background import Duty
-from chtrumor_core.desk.conversation import open_conversation, read_next
-from chtrumor_core.models.card import describe_network
-from chtrumor_core.models.folder import ModelFolder
-from chtrumor_core.models.track_record import track_record
+from chtrumor_core.desk.posts.conversation import Conversation, open_conversation, read_next
+from chtrumor_core.models.catalog.card import describe_network
+from chtrumor_core.models.catalog.folder import ModelFolder
+from chtrumor_core.models.catalog.track_record import track_record
 from chtrumor_core.phrasing import counted
-from chtrumor_core.posts import Thread
-from chtrumor_core.predictions import Abstention, ThreadReading
-from chtrumor_core.ui.frame import errors_shown
-from chtrumor_core.ui.markup import escape, show_message, show_note
-from chtrumor_core.ui.palette import VERACITY_COLOURS
-from chtrumor_core.ui.posts import trained_on_chip
-from chtrumor_core.ui.progress import show_work
+from chtrumor_core.records.cautions import CautionKind, cautions
+from chtrumor_core.records.posts import Thread
+from chtrumor_core.records.predictions import Abstention, ThreadReading
+from chtrumor_core.ui.shared.markup import escape, quiet, show_message, show_note
+from chtrumor_core.ui.shared.palette import VERACITY_COLOURS
+from chtrumor_core.ui.shared.posts import trained_on_chip
+from chtrumor_core.ui.shared.progress import show_work
+from chtrumor_core.ui.shell.frame import errors_shown
 from chtrumor_core.ui.thread.context import OpenThread
+from chtrumor_core.writers.links import split_at_links
+
+_RUMOUR_CHARACTERS = 110
 
 
 def model_verdict(opened: OpenThread) -> None:
@@ -29,15 +34,20 @@ def model_verdict(opened: OpenThread) -> None:
         read_next(opened.store, thread)
         _wait(opened, Duty.READING, "Reading the replies")
     else:
-        reading_panel(reading, opened.model)
+        reading_panel(opened.conversation, reading, opened.model)
 
 
-def reading_panel(reading: ThreadReading, model: ModelFolder) -> None:
+def reading_panel(conversation: Conversation, reading: ThreadReading, model: ModelFolder) -> None:
+    if reading.abstention is Abstention.UNKNOWN_LANGUAGE:
+        show_message(
+            "info", "The model doesn't know this post's language, so it gives no stances and no verdict."
+        )
+        return
     if reading.verdict:
-        headline, why = f"Leans {reading.verdict}", ""
+        why = ""
         footing = f"Not a fact-check. {track_record(model.training, reading.verdict)} Chance is 1 in 3."
     else:
-        headline, why = "No verdict", f"<div>{escape(_why_not(reading))}</div>"
+        why = f"<div>{escape(_why_not(reading))}</div>"
         footing = "This is common. The figures are a rough reading, and not a fact-check."
     bars = "".join(
         f'<span>{name.capitalize()}</span><div class="bar" style="--tint: {VERACITY_COLOURS[name]}">'
@@ -47,16 +57,32 @@ def reading_panel(reading: ThreadReading, model: ModelFolder) -> None:
     seen = trained_on_chip() if reading.trained_on else ""
     st.html(
         f'<div class="quiet small">The model\'s reading of the replies</div>'
-        f'<div class="chips"><div class="verdict model">{headline}</div>{seen}</div>{why}'
+        f'<div class="chips"><div class="verdict model">{reading.leaning}</div>{seen}</div>{why}'
+        f'<div class="rumour">{_rumour(conversation, reading)}</div>'
         f'<div class="bars{" withheld" * (not reading.verdict)}">{bars}</div>'
         f'<div class="quiet small footing">{escape(footing)}</div>'
     )
 
 
+def _rumour(conversation: Conversation, reading: ThreadReading) -> str:
+    if reading.source_denies:
+        return "<b>This post denies the rumour.</b> The stances and the verdict are about that rumour."
+    scored = conversation.scored
+    text = scored.sentence.text if scored and scored.sentence else conversation.thread.source.text
+    words = "".join(part for part, is_link in split_at_links(text) if not is_link)
+    lines = textwrap.wrap(words, _RUMOUR_CHARACTERS, max_lines=2)
+    if not lines:
+        return ""
+    return f"{quiet('The rumour:')} “<bdi>{escape(lines[0])}{'…' * (len(lines) > 1)}</bdi>”"
+
+
 def show_cautions(thread: Thread, reading: ThreadReading | None) -> None:
     """What to know before quoting the reading."""
     for caution in cautions(thread, reading):
-        show_message("warning", caution.message + (f" It is @{caution.account}." if caution.account else ""))
+        if caution.kind is not CautionKind.SOURCE_DENIES:  # that stands beside the verdict
+            show_message(
+                "warning", caution.message + (f" It is @{caution.account}." if caution.account else "")
+            )
     if reading and reading.left_out:
         show_message(
             "warning",
@@ -67,14 +93,14 @@ def show_cautions(thread: Thread, reading: ThreadReading | None) -> None:
 
 def show_credit(model: ModelFolder) -> None:
     show_note(
-        f"Read by the model “{model.name}”, {describe_network(model.settings)} on {model.encoder_name}."
+        f"Read by the model “{model.name}”, {describe_network(model.settings)} on {model.encoder_names}."
     )
 
 
 def _why_not(reading: ThreadReading) -> str:
-    replies = len(reading.posts) - 1
+    replies = len(reading.judged_replies)
     if not replies:
-        return "There are no replies to read."
+        return "There are no replies that the model can read."
     if reading.abstention is Abstention.FEW_REPLIES:
         return f"{counted(replies, 'reply is', 'replies are')} too few to go on."
     return "The model is not sure enough of any answer."

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date, datetime
 
-from chtrumor_core.posts import Post, Stance
-from chtrumor_core.predictions import ScoredPost, ThreadReading
-from chtrumor_core.triage import ClaimState, Note
+from chtrumor_core.records.posts import Post, Stance
+from chtrumor_core.records.predictions import ScoredPost, ThreadReading
+from chtrumor_core.records.triage import ClaimState, Note
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -26,16 +26,12 @@ class BriefedClaim:
     id: int
     state: ClaimState
     notes: Sequence[Note] = ()
-    posts: Sequence[Post] = ()  # the one that stands for the claim first; none once all are deleted
+    posts: Sequence[Post] = ()  # the one on the Queue's card first; none once all are deleted
     invented: bool = False
     earlier: EarlierCheck | None = None
     best_scored: ScoredPost | None = None
     reading: ThreadReading | None = None  # of the claim's longest thread
-
-    @property
-    def reposts(self) -> int | None:
-        known = [post.reposts for post in self.posts if post.reposts is not None]
-        return sum(known) if known else None
+    reposts: int | None = None
 
     @property
     def times(self) -> list[datetime]:
@@ -43,7 +39,9 @@ class BriefedClaim:
 
     @property
     def reply_stances(self) -> Counter[Stance]:
-        return Counter(reply.likeliest_stance for reply in (self.reading.posts[1:] if self.reading else ()))
+        return Counter(
+            reply.likeliest_stance for reply in (self.reading.judged_replies if self.reading else ())
+        )
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

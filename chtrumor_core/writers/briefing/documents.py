@@ -17,14 +17,18 @@ def write_html(briefing: Briefing, out: BinaryIO) -> None:
 
 
 def write_markdown(briefing: Briefing, out: BinaryIO) -> None:
+    _render(markdown_environment(__package__ or ""), "briefing.md.jinja", briefing, out)
+
+
+def markdown_environment(package: str) -> Environment:
     templates = environment(
-        __package__ or "", finalize=lambda value: value if isinstance(value, Markup) else markdown_line(value)
+        package, finalize=lambda value: value if isinstance(value, Markup) else markdown_line(value)
     )
     templates.filters |= {
         "link": lambda label, url: Markup(markdown_link(label, url)),
         "quote": lambda text: Markup(markdown_quote(text)),
     }
-    _render(templates, "briefing.md.jinja", briefing, out)
+    return templates
 
 
 def _render(templates: Environment, template: str, briefing: Briefing, out: BinaryIO) -> None:

@@ -1,6 +1,6 @@
 """A shortlisted claim as a row. Columns that start `model_` hold what no person has decided."""
 
-from chtrumor_core.posts import Stance
+from chtrumor_core.records.posts import Stance
 from chtrumor_core.writers.briefing.contents import BriefedClaim
 from chtrumor_core.writers.briefing.wording import earlier_check, moment
 from chtrumor_core.writers.guards import CELL_CHARACTERS
@@ -12,7 +12,7 @@ SHORTLIST_COLUMNS = (
     *("model_score", "model_saw_in_training", "model_reply_count", "model_denial_count", "model_leaning"),
     *("model_match", "model_match_url"),
 )
-# A control character takes seven in a workbook, so this leaves room for some.
+# A workbook spells a control character with seven characters, so this leaves room for some.
 _LONGEST_CELL = CELL_CHARACTERS - 2000
 _CUT = " … (cut here; the briefing has the rest)"
 

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from chtrumor_core.phrasing import counted, day
-from chtrumor_core.posts import Post, Stance
-from chtrumor_core.predictions import two_places
-from chtrumor_core.triage import SHORTLIST
+from chtrumor_core.records.posts import Post, Stance
+from chtrumor_core.records.predictions import two_places
+from chtrumor_core.records.triage import SHORTLIST
 from chtrumor_core.writers.briefing.contents import BriefedClaim, Briefing, EarlierCheck
 from chtrumor_core.writers.links import split_at_links
 
@@ -68,7 +68,7 @@ def decisions(claim: BriefedClaim) -> list[Fact]:
     ]
     if state.verdict:
         given = f" ({state.verdict_by}, {day(state.verdict_at)})" if state.verdict_at else ""
-        facts.append(Fact("Verdict so far", state.verdict.label + given))
+        facts.append(Fact("Verdict so far", f"{state.rated}{given}"))
     if state.published_url:
         facts.append(Fact("Published at", state.published_url))
     if claim.earlier and claim.earlier.confirmed:
@@ -88,7 +88,7 @@ def suggestions(claim: BriefedClaim) -> list[Fact]:
         counts = ", ".join(f"{stances[one]:,} {word}" for one, word in _STANCE_WORDS.items() if stances[one])
         facts.append(Fact("Replies", counts))
         if reading.verdict:
-            leaning = f"Leans {reading.verdict} ({reading.veracity[reading.verdict]:.0%}); not a fact-check"
+            leaning = f"{reading.leaning} ({reading.veracity[reading.verdict]:.0%}); not a fact-check"
             facts.append(Fact("From the replies", leaning + _if_trained_on(reading.trained_on)))
         elif reading.abstention:
             facts.append(Fact("From the replies", f"No leaning: {reading.abstention}"))

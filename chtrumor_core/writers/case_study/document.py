@@ -5,9 +5,9 @@ from typing import BinaryIO
 
 from markupsafe import Markup
 
-from chtrumor_core.cases import Case
-from chtrumor_core.cautions import cautions
 from chtrumor_core.metrics.wording import weight
+from chtrumor_core.records.cases import Case
+from chtrumor_core.records.cautions import cautions
 from chtrumor_core.writers.case_study import rows, timeline, wording
 from chtrumor_core.writers.case_study.masking import masked
 from chtrumor_core.writers.templating import html_environment
@@ -23,17 +23,17 @@ def write_html(case: Case, out: BinaryIO, *, mask_handles: bool = False) -> None
 
 
 def body_html(case: Case, *, mask_handles: bool = False) -> str:
-    """For a page that supplies STYLE itself."""
+    """Returns the document's body, for a page that supplies STYLE itself."""
     return _rendered("case.html.jinja", case, mask_handles)
 
 
 def file_name(case_id: int, *, mask_handles: bool = False) -> str:
-    """Without the title, which may name an account."""
+    """Returns a file name without the title, because the title may name an account."""
     return f"case-study-{case_id}{'-masked' * mask_handles}.html"
 
 
 def _rendered(template: str, case: Case, mask_handles: bool) -> str:
-    found = cautions(case.snapshot.thread, case.snapshot.reading, quoting=not mask_handles)
+    found = cautions(case.snapshot.thread, case.snapshot.reading)
     case = masked(case) if mask_handles else case
     snapshot = case.snapshot
     all_rows = rows.conversation(snapshot)

@@ -2,15 +2,20 @@
 
 import re
 from dataclasses import replace
+from functools import cache
 
-from chtrumor_core.cases import Case
-from chtrumor_core.posts import Post, Thread
+from spellchecker import SpellChecker
+
+from chtrumor_core.records.cases import Case
+from chtrumor_core.records.posts import Post, Thread
 
 # A shorter handle, written without its "@", is masked only as spelled: "WHO", but not "who".
 _ANY_CASE_FROM = 5
 _SHORTEST_BARE = 3
+# A bare handle stays if it is a word with this count in the dictionary. Names rarely reach the second count.
+_ORDINARY_WORD, _ORDINARY_CAPITALISED_WORD = 200, 10_000
 
-# Without the scripts that put no space after a word: Thai, and those of East Asia.
+# Thai and East Asian scripts are excluded, because they put no space after a word.
 _LETTER = r"[^\W\u0e00-\u0eff\u2e80-\ud7ff]"
 _NAME = rf"{_LETTER}+(?:[.\-]{_LETTER}+)*"
 _HOST = r"(?:[A-Za-z0-9\-]{1,63}\.){1,8}[A-Za-z]{2,24}"
@@ -19,15 +24,26 @@ _MENTION = rf"(?:[@＠]|{_STARTS}/?u/)(?P<mention>{_NAME}|\w+)(?P<server>@{_HOST
 _PARTS = (
     rf"(?P<link>(?:(?:https?|at)://|{_STARTS}(?:www\.|did:(?:plc|web):|{_HOST}/))\S*[^\s.,;:!?)\]'\"”’…])",
     rf"(?P<email>(?<![\w.+\-])[A-Za-z0-9_.+\-]+@{_HOST})",
-    r"(?P<phone>(?<![\w.])(?:\+\d[\d ().\-]{7,16}\d|\(?\d{3,5}\)?[ .\-]?\d{3}[ .\-]\d{3,4}|\d{10})(?!\w))",
+    r"(?P<phone>(?<![\w.,])(?:\+\d[\d ().\-]{7,16}\d|\d{1,3}(?P<gap>[ .])\d{3}(?:(?P=gap)\d{3})+(?!\d)"
+    r"|\(?\d{3,5}\)?[ .\-]?\d{3}[ .\-]\d{3,4}|\d{10})(?!\w))",
     _MENTION,
     rf"(?P<word>{_NAME})",
 )
 _LONG_NUMBER = re.compile(r"\d{11,}")
+_WORD_BOUNDARY = re.compile(r"(?<=_)|(?=_)|(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z])(?=[A-Z][a-z])")
+_MAY_BE_AN_AMOUNT = re.compile(r"[1-9]\d{9}|[1-9]\d{0,2}(?:[ .]\d{3})+")
+_ABOUT_PHONES = re.compile(
+    r"\b(?:call|ring|dial|text|sms|tel|(?:tele)?phone|mobile|cell|hotline|helpline|whatsapp|contact|reach me"
+    r"|(?:my|his|her|their|our|this) number|llam\w+|tel[eé]fono)\b|[📞☎📱]",
+    re.IGNORECASE,
+)
 
 
 def masked(case: Case) -> Case:
-    """Ids and times stay, to join and order the posts by. Whoever shows the result must not print them."""
+    """Returns the masked case.
+
+    It keeps ids and times for ordering the posts, so callers must not print them.
+    """
     snapshot = case.snapshot
     mask = _Mask(case)
     thread = Thread(tuple(map(mask.post, snapshot.thread.posts)))
@@ -65,6 +81,18 @@ class _Mask:
             self._accounts.setdefault(handle.casefold(), handle.casefold())
             self._spelled.add(handle)
 
+        languages = {"en", *(post.language for post in posts)} & set(SpellChecker.languages())
+        self._dictionaries = [_dictionary(language) for language in languages]
+        # These are also found inside a hashtag or a longer word, with or without their underscores.
+        self._distinctive = {
+            spelling: handle
+            for handle in self._accounts
+            for spelling in (handle.replace("_", ""), handle)
+            if len(spelling) >= _ANY_CASE_FROM and not self._is_ordinary(spelling)
+        }
+        longest_first = map(re.escape, sorted(self._distinctive, key=len, reverse=True))
+        self._inside = re.compile(f"({'|'.join(longest_first) or '(?!)'})", re.IGNORECASE)
+
     def post(self, post: Post) -> Post:
         return replace(
             post,
@@ -75,14 +103,14 @@ class _Mask:
         )
 
     def text(self, text: str) -> str:
-        """In one pass, since a real account may be called user1."""
+        """Masks a text in one pass, because a real account may be called user1."""
         return self._pattern.sub(self._replacement, text)
 
     def _replacement(self, found: re.Match[str]) -> str:
         if found["link"]:
             return "[link]"
         if found["phone"]:
-            return "[phone]"
+            return found[0] if _is_amount(found) else "[phone]"
         if found["email"]:
             return self._alias(found[0]) if found[0].casefold() in self._accounts else "[address]"
         if found["mention"]:
@@ -91,7 +119,7 @@ class _Mask:
         return self._words(found["word"]) if found["word"] else self._alias(found["name"])
 
     def _mentioned(self, found: re.Match[str]) -> tuple[str, str]:
-        """The handle, and what only follows it, as in "@ann.Really?"."""
+        """Splits a mention into the handle and the text that follows it, as in "@ann.Really?"."""
         name = found["mention"]
         if found["server"] or name.casefold() in self._accounts:
             return name + (found["server"] or ""), ""
@@ -102,16 +130,57 @@ class _Mask:
     def _words(self, joined: str) -> str:
         if self._is_handle(joined):
             return self._alias(joined)
-        parts = re.split(r"([.\-])", joined)
+        if self._is_ordinary(joined):
+            return joined
         return "".join(
-            self._alias(part) if self._is_handle(part) else _LONG_NUMBER.sub("[id]", part) for part in parts
+            self._alias(self._distinctive.get(piece.casefold(), piece)) if at % 2 else self._parts(piece)
+            for at, piece in enumerate(self._inside.split(joined))
         )
+
+    def _parts(self, joined: str) -> str:
+        """Finds short handles, as in "ann-ish" and "#TeamAnn"."""
+        parts = []
+        for word in re.split(r"([.\-])", joined):
+            parts += [word] if self._is_handle(word) else _WORD_BOUNDARY.split(word)
+        return "".join(self._alias(part) if self._is_handle(part) else _without_ids(part) for part in parts)
 
     def _is_handle(self, word: str) -> bool:
         if len(word) >= _ANY_CASE_FROM:
-            return word.casefold() in self._accounts
-        return len(word) >= _SHORTEST_BARE and word in self._spelled
+            is_known = word.casefold() in self._accounts
+        else:
+            is_known = len(word) >= _SHORTEST_BARE and bool(
+                {word, word[0].lower() + word[1:]} & self._spelled
+            )
+        return is_known and not self._is_ordinary(word)
+
+    def _is_ordinary(self, word: str) -> bool:
+        """Whether it reads as a word of the language: "news" and "News" do, and @WHO's "WHO" does not."""
+        if not (word.islower() or word.istitle() or (word.isupper() and word not in self._spelled)):
+            return False
+        least = _ORDINARY_CAPITALISED_WORD if word.istitle() else _ORDINARY_WORD
+        return any(dictionary[word.lower()] >= least for dictionary in self._dictionaries)
 
     def _alias(self, handle: str) -> str:
         account = self._accounts.get(handle.casefold(), handle.casefold())
         return f"@user{self._numbers.setdefault(account, len(self._numbers) + 1)}"
+
+
+@cache
+def _dictionary(language: str) -> SpellChecker:
+    return SpellChecker(language)
+
+
+def _is_amount(number: re.Match[str]) -> bool:
+    """Ten digits, or digits in groups of three, may be an amount or a phone number."""
+    if not _MAY_BE_AN_AMOUNT.fullmatch(number[0]):
+        return False
+    before, after = number.string[: number.start()], number.string[number.end() :]
+    if before.rstrip().endswith(("$", "€", "£", "₹")) or number[0].endswith("0000"):
+        return True
+    has_unit = re.match(r" ?[$€£₹]| [^\W\d]{3}", after)
+    is_unlike_a_phone = number[0].endswith("000") or (number["gap"] and len(number[0]) != len("123 456 789"))
+    return bool(has_unit or is_unlike_a_phone) and not _ABOUT_PHONES.search(number.string)
+
+
+def _without_ids(word: str) -> str:
+    return _LONG_NUMBER.sub(lambda number: number[0] if number[0].endswith("000000") else "[id]", word)

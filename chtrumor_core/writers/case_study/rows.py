@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from chtrumor_core.cases import Snapshot
-from chtrumor_core.conversations import reply_tree
-from chtrumor_core.posts import Post, Stance
-from chtrumor_core.predictions import PostReading
-from chtrumor_core.studies import Outcome
+from chtrumor_core.records.cases import Snapshot
+from chtrumor_core.records.conversations import reply_tree
+from chtrumor_core.records.posts import Post, Stance
+from chtrumor_core.records.predictions import PostReading
+from chtrumor_core.records.studies import Outcome
 
 TOP_REPLIES = 5
 _DEEPEST = 6
@@ -19,7 +19,7 @@ class Row:
     number: int  # in time order; the source is 0
     parent: int | None  # its number; None for the source, and where the parent is missing
     depth: int
-    read: PostReading | None  # None past the model's limit
+    read: PostReading | None  # None past the model's limit, and where it can't judge
     weight: float  # its attention, as a share of the thread's highest
     label: Stance | None
     without: Outcome | None  # the verdict with it left out, where that was measured
@@ -29,7 +29,7 @@ def conversation(snapshot: Snapshot) -> list[Row]:
     """In reading order."""
     thread = snapshot.thread
     numbers = {post.id: number for number, post in enumerate(thread.posts)}
-    readings = {post.id: post for post in snapshot.reading.posts}
+    readings = {post.id: post for post in snapshot.reading.posts if not post.cant_judge}
     highest = max(post.attention for post in snapshot.reading.posts) or 1
 
     def row(post: Post, parent: int | None, depth: int) -> Row:
@@ -53,7 +53,7 @@ def conversation(snapshot: Snapshot) -> list[Row]:
 
 
 def most_attended(rows: Sequence[Row]) -> list[Row]:
-    """Of a `conversation`: the source, then the top replies from the heaviest."""
+    """Returns the source of a `conversation`, and then the most attended replies in order."""
     source, *replies = rows
     read = sorted((row for row in replies if row.read), key=lambda row: (-row.weight, row.number))
     return [source, *read[:TOP_REPLIES]]

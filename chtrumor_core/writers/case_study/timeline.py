@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 
-from chtrumor_core.posts import Veracity
-from chtrumor_core.studies import Outcome
+from chtrumor_core.records.posts import Veracity
+from chtrumor_core.records.studies import Outcome
 
 WIDTH, HEIGHT = 340, 156
 LEFT, RIGHT, TOP, BOTTOM = 36, 226, 8, 116
@@ -24,7 +24,7 @@ class Line:
 
 @dataclass(frozen=True, slots=True)
 class Stretch:
-    """Over which the verdict stood."""
+    """A run of replies over which the verdict stayed the same."""
 
     verdict: Veracity | None
     x: float

@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from chtrumor_core.cases import Snapshot
 from chtrumor_core.phrasing import LEADING_HANDLES, counted, day
-from chtrumor_core.posts import Post, Stance, Veracity
-from chtrumor_core.predictions import ThreadReading
-from chtrumor_core.studies import Outcome, effect_points
+from chtrumor_core.records.cases import Snapshot
+from chtrumor_core.records.posts import Post, Stance, Veracity
+from chtrumor_core.records.predictions import ThreadReading
+from chtrumor_core.records.studies import Outcome, effect_points
 from chtrumor_core.writers.case_study.rows import Row
 from chtrumor_core.writers.case_study.timeline import Stretch
 
-_STANCE_NOUNS = {
+STANCE_NOUNS = {
     Stance.SUPPORT: ("in support", "in support"),
     Stance.DENY: ("denial", "denials"),
     Stance.QUERY: ("question", "questions"),
@@ -69,8 +69,8 @@ def when(post: Post, source: Post, *, exact: bool) -> str:
 
 
 def stance_counts(reading: ThreadReading) -> str:
-    stances = [reply.likeliest_stance for reply in reading.posts[1:]]
-    return ", ".join(counted(stances.count(stance), *nouns) for stance, nouns in _STANCE_NOUNS.items())
+    stances = [reply.likeliest_stance for reply in reading.judged_replies]
+    return ", ".join(counted(stances.count(stance), *nouns) for stance, nouns in STANCE_NOUNS.items())
 
 
 def history(stretches: Sequence[Stretch]) -> str:
@@ -106,6 +106,10 @@ def method(snapshot: Snapshot, is_masked: bool) -> list[str]:
         )
     if snapshot.findings.stances:
         lines[-1] += " An outlined stance is a label, from the desk or the imported file, that differs."
+    if unjudged := sum(bool(post.cant_judge) for post in reading.posts):
+        lines.append(
+            f"Not counted, because the model doesn't know the language: {counted(unjudged, 'post')}."
+        )
     if reading.left_out:
         lines.append(
             f"Past the model's limit, and not read: the last {counted(reading.left_out, 'reply', 'replies')}."

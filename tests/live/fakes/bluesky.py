@@ -25,6 +25,7 @@ class FakeBluesky(FakeServer):
         super().__init__()
         self.views = {}
         self.search_needs_login = False
+        self.blocking = set()  # the authors who block the logged-in account
         self.access_token = None
         self._clock = datetime.now(UTC) - timedelta(days=1)
         self._serial = 0
@@ -72,9 +73,11 @@ class FakeBluesky(FakeServer):
             case "resolveHandle":
                 return error(400, "InvalidRequest", "Unable to resolve handle")
             case "getPosts" if len(uris := query["uris"].split(",")) <= 25:
-                return Reply({"posts": [self.views[uri] for uri in uris if uri in self.views]})
+                hidden = self.blocking if request.token else ()
+                shown = [uri for uri in uris if uri in self.views and uri.split("/")[2] not in hidden]
+                return Reply({"posts": [self.views[uri] for uri in shown]})
             case "getPostThread" if query["uri"] in self.views:
-                thread = self._below(query["uri"], int(query.get("depth", 6)))
+                thread = self._below(query["uri"], min(10, int(query.get("depth", 6))))
                 return Reply({"thread": thread | self._above(query["uri"])})
             case "getPostThread":
                 return error(400, "NotFound", f"Post not found: {query['uri']}")

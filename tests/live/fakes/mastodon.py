@@ -12,13 +12,14 @@ class FakeMastodon(FakeServer):
         super().__init__(tls)
         self.statuses = {}
         self.members_only = False
+        self.blocking = set()  # the authors who block the token's account
         self._ids = itertools.count(115_000_000_000_000_001)
 
     @property
     def environment(self):
         return {"MASTODON_SERVER": self.url}
 
-    def post(self, text, author="ann", reply_to=None, remote=False):
+    def post(self, text, author="ann", reply_to=None, remote=False, visibility="public"):
         """Returns its id. A remote post's link has the id that its own server gave it."""
         status_id = str(next(self._ids))
         self.statuses[status_id] = {
@@ -26,6 +27,7 @@ class FakeMastodon(FakeServer):
             "url": f"https://far.invalid/@{author}/7" if remote else f"{self.url}/@{author}/{status_id}",
             "created_at": f"{datetime.now(UTC):%Y-%m-%dT%H:%M:%S}.000Z",
             "in_reply_to_id": reply_to,
+            "visibility": visibility,
             "content": f"<p>{html.escape(text)}</p>",
             "account": {"id": "1", "acct": author},
         }
@@ -47,7 +49,7 @@ class FakeMastodon(FakeServer):
                 return Reply({"version": "4.5.0"})
             case ["timelines", "tag", tag]:
                 return Reply(self._timeline(tag, request.query))
-            case ["statuses", status_id] if status_id in self.statuses:
+            case ["statuses", status_id] if status_id in self.statuses and self._shows(status_id, request):
                 return Reply(self.statuses[status_id])
             case ["statuses", status_id, "context"] if status_id in self.statuses:
                 below = [
@@ -58,6 +60,12 @@ class FakeMastodon(FakeServer):
                     {"ancestors": self._above(self.statuses[status_id]), "descendants": below[:most]}
                 )
         return Reply({"error": "Record not found"}, 404)
+
+    def _shows(self, status_id, request):
+        status = self.statuses[status_id]
+        if request.token:
+            return status["account"]["acct"] not in self.blocking
+        return status["visibility"] in ("public", "unlisted")
 
     def _timeline(self, tag, query):
         found = [

@@ -7,12 +7,12 @@ import json
 
 import streamlit as st
 
-from chtrumor_core.desk.annotating import annotate, current_labels
-from chtrumor_core.labels import PickedBy
-from chtrumor_core.posts import Question
-from chtrumor_core.ui.components import script
-from chtrumor_core.ui.frame import errors_shown
-from chtrumor_core.ui.keys import Command, receipts_for, receive
+from chtrumor_core.desk.annotation.annotating import annotate, current_labels
+from chtrumor_core.records.labels import PickedBy
+from chtrumor_core.records.posts import Question
+from chtrumor_core.ui.shared.components import script
+from chtrumor_core.ui.shared.keys import Command, receipts_for, receive
+from chtrumor_core.ui.shell.frame import errors_shown
 from chtrumor_core.ui.thread.context import OpenThread
 from chtrumor_core.ui.thread.tree.rows import standing
 from chtrumor_core.ui.thread.tree.view import show_tree
@@ -20,7 +20,7 @@ from chtrumor_core.ui.thread.tree.view import show_tree
 _NAME = "stance-corrections"
 _component = st.components.v2.component(
     "stance_corrections",
-    js=script("keys/outbox.js", "thread/tree/correcting.js"),
+    js=script("shared/keys/outbox.js", "thread/tree/correcting.js"),
     isolate_styles=False,
 )
 
@@ -47,7 +47,7 @@ def _corrections(opened: OpenThread) -> None:
             post_id,
             Question.STANCE,
             command.value,
-            command.giver(),
+            command.author(),
             suggestion,
             model_id,
             picked_by=PickedBy.THREAD,

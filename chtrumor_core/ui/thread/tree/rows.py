@@ -3,15 +3,15 @@
 import heapq
 from typing import Any
 
-from chtrumor_core.conversations import Branch, reply_tree
-from chtrumor_core.labels import Label, Labels
 from chtrumor_core.metrics.wording import weight
-from chtrumor_core.posts import Post, Question, Thread
-from chtrumor_core.predictions import ThreadReading
-from chtrumor_core.ui.annotator import annotator
-from chtrumor_core.ui.labelling import label_chips
-from chtrumor_core.ui.markup import chip, quiet
-from chtrumor_core.ui.posts import post_body, post_facts
+from chtrumor_core.records.conversations import Branch, reply_tree
+from chtrumor_core.records.labels import Label, Labels
+from chtrumor_core.records.posts import Post, Question, Thread
+from chtrumor_core.records.predictions import ThreadReading
+from chtrumor_core.ui.shared.annotator import annotator
+from chtrumor_core.ui.shared.labelling import label_chips
+from chtrumor_core.ui.shared.markup import chip, quiet
+from chtrumor_core.ui.shared.posts import post_body, post_facts
 from chtrumor_core.ui.thread.context import stance_chip
 from chtrumor_core.ui.thread.heatmap import TOP
 from chtrumor_core.ui.thread.plots import full_tint
@@ -38,7 +38,10 @@ def tree_rows(thread: Thread, reading: ThreadReading | None, labels: Labels) -> 
             "body": post_body(post, dim_handles=True),
             "label": standing(post, labels.of(post.id, Question.STANCE)),
         }
-        if read := readings.get(post.id):
+        read = readings.get(post.id)
+        if read and read.cant_judge:
+            row["chip"] = chip("can't judge", hint="The model doesn't know this language, or the source's")
+        elif read:
             row |= {
                 "read": read.likeliest_stance,
                 "chip": stance_chip(read),

@@ -4,13 +4,13 @@ from pathlib import Path
 
 import streamlit as st
 
-from chtrumor_core.labels import Labels
 from chtrumor_core.phrasing import counted
-from chtrumor_core.posts import Stance, Thread
-from chtrumor_core.predictions import ThreadReading
-from chtrumor_core.ui.components import script
-from chtrumor_core.ui.labelling import key_of
-from chtrumor_core.ui.palette import STANCE_COLOURS, STANCE_WORDS
+from chtrumor_core.records.labels import Labels
+from chtrumor_core.records.posts import Stance, Thread
+from chtrumor_core.records.predictions import ThreadReading
+from chtrumor_core.ui.shared.components import script
+from chtrumor_core.ui.shared.labelling import key_of
+from chtrumor_core.ui.shared.palette import STANCE_COLOURS, STANCE_WORDS
 from chtrumor_core.ui.thread.tree.rows import tree_rows
 
 _component = st.components.v2.component(

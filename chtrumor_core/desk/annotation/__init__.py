@@ -1,0 +1,1 @@
+"""Labelling posts and settling disagreements."""

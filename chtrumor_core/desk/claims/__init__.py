@@ -1,0 +1,1 @@
+"""Grouping posts into claims, deciding on them and handing them on."""

@@ -1,0 +1,261 @@
+"""Deciding what happens to a claim. Every change is on disk, and in the claim's history, on return."""
+
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from urllib.parse import urlsplit
+
+from chtrumor_core.desk.access import Right, needs
+from chtrumor_core.desk.posts.streams import tidy_name
+from chtrumor_core.errors import InputError
+from chtrumor_core.phrasing import LEADING_HANDLES
+from chtrumor_core.records.stories import Story
+from chtrumor_core.records.triage import ClaimState, Event, Field, Harm, Note, Status, Verdict
+from chtrumor_core.store import Connection, Store
+from chtrumor_core.store.claims import claims, newsroom, triage
+from chtrumor_core.store.posts.streams import Stream
+from chtrumor_core.writers.links import BETWEEN_LINKS, split_at_links
+
+MAX_STATEMENT_LENGTH = 1000
+MAX_NOTE_LENGTH = 20_000
+MAX_LINK_LENGTH = 2000
+MAX_LINKS = 50
+
+_CHOICES: dict[str, type[StrEnum]] = {Field.STATUS: Status, Field.HARM: Harm, Field.VERDICT: Verdict}
+
+
+class ConflictError(InputError):
+    """Two people changed one field."""
+
+
+@dataclass(frozen=True, slots=True)
+class Change:
+    action: str  # what `undo` takes
+    claim_ids: tuple[int, ...]  # those that really changed
+
+
+def draft_statement(sentence: str) -> str:
+    """A post's sentence without its links and leading handles."""
+    return " ".join(
+        "".join(
+            part for part, is_link in split_at_links(LEADING_HANDLES.sub("", sentence)) if not is_link
+        ).split()
+    )
+
+
+def states(store: Store, claim_ids: Iterable[int]) -> dict[int, ClaimState]:
+    """Has every id; a claim that nobody has touched is new."""
+    with store.reading() as connection:
+        return triage.states(connection, claim_ids)
+
+
+def statuses_of_posts(
+    store: Store,
+    post_ids: Sequence[str],
+    holders: Callable[[Connection, Iterable[int]], Mapping[int, ClaimState | Story]] = triage.states,
+) -> dict[str, Status]:
+    """`holders` looks up what has the status, by claim id. A post that has no claim yet is new."""
+    with store.reading() as connection:
+        placed = claims.placements(connection, post_ids)
+        found = holders(connection, (one.claim_id for one in placed.values()))
+    known = {post_id: found[one.claim_id].status for post_id, one in placed.items()}
+    return dict.fromkeys(post_ids, Status.NEW) | known
+
+
+def latest_event(store: Store) -> int:
+    """While it stands, nobody has changed a claim."""
+    with store.reading() as connection:
+        return triage.latest_number(connection)
+
+
+def history(store: Store, *claim_ids: int) -> list[Event]:
+    """Oldest first, with that of every claim that was merged into one of these."""
+    with store.reading() as connection:
+        return triage.history(connection, *claim_ids)
+
+
+def notes(store: Store, *claim_ids: int) -> list[Note]:
+    """Oldest first."""
+    return [
+        Note(text=event.new or "", links=event.links, by=event.by, at=event.at)
+        for event in history(store, *claim_ids)
+        if event.field is Field.NOTE
+    ]
+
+
+def claims_with_status(store: Store, statuses: Iterable[Status], stream: Stream | None = None) -> list[int]:
+    with store.reading() as connection:
+        return triage.claims_with_status(connection, list(statuses), stream.id if stream else None)
+
+
+def people(store: Store) -> list[str]:
+    with store.reading() as connection:
+        return triage.people(connection)
+
+
+@needs(Right.TRIAGE)
+def change(
+    store: Store,
+    claim_ids: Iterable[int],
+    by: str,
+    *,
+    action: str | None = None,
+    unless: Collection[Status] = (),
+    **fields: str | None,
+) -> Change:
+    """Sets only the fields named, so that a colleague's change to another one stands. None clears a field.
+
+    An `action` that is sent again changes nothing. Claims with a status in `unless` are left as they are.
+    """
+    values = {Field(name): _checked(Field(name), value) for name, value in fields.items()}
+    if Field.VERDICT in values:
+        values.setdefault(Field.RATING, None)
+    by, action = tidy_name(by, "person"), action or triage.new_action()
+    changed = []
+    with store.writing() as connection:
+        if not triage.was_recorded(connection, action):
+            # In one order, so that two bulk changes can't wait for each other.
+            for claim_id in sorted({_standing(connection, claim_id) for claim_id in claim_ids}):
+                is_spared = triage.locked_state(connection, claim_id).status in unless
+                if not is_spared and triage.apply(connection, claim_id, values, by, action):
+                    changed.append(claim_id)
+    return Change(action, tuple(changed))
+
+
+@needs(Right.TRIAGE)
+def undo(store: Store, action: str, by: str) -> Change:
+    """Takes an action back with new events, except where someone has changed the same field since."""
+    by, undoing = tidy_name(by, "person"), triage.new_action()
+    with store.writing() as connection:
+        return Change(undoing, tuple(triage.revert(connection, action, by, undoing)))
+
+
+def shown_value(state: ClaimState, field: Field) -> str:
+    """A field as a form holds it. The verdict goes by its name on the desk's scale."""
+    return str((state.rated if field is Field.VERDICT else getattr(state, field)) or "")
+
+
+@needs(Right.TRIAGE)
+def edit(
+    store: Store,
+    claim_id: int,
+    field: Field,
+    value: str,
+    seen: Collection[str],
+    by: str,
+    action: str,
+) -> None:
+    """Saves one field of a form, unless it has changed to a value that its editor has not `seen`.
+
+    Values are as `shown_value` gives them.
+    """
+    by = tidy_name(by, "person")
+    with store.writing() as connection:
+        if not triage.was_recorded(connection, action):
+            save_field(connection, _standing(connection, claim_id), field, value, seen, by, action)
+
+
+def save_field(
+    connection: Connection,
+    claim_id: int,
+    field: Field,
+    value: str,
+    seen: Collection[str],
+    by: str,
+    action: str,
+) -> None:
+    current = shown_value(triage.locked_state(connection, claim_id), field)
+    if current not in {_tidied(field, one) for one in (*seen, value)}:
+        raise ConflictError("Someone else changed that field first.")
+    values: dict[Field, str | None] = (
+        _rated(connection, value) if field is Field.VERDICT else {field: _checked(field, value)}
+    )
+    triage.apply(connection, claim_id, values, by, action)
+
+
+def _tidied(field: Field, value: str) -> str:
+    """What the field would hold if this value were saved."""
+    try:
+        return _checked(field, value) or ""
+    except InputError:
+        return value
+
+
+def _rated(connection: Connection, name: str) -> dict[Field, str | None]:
+    if not name:
+        return {Field.VERDICT: None, Field.RATING: None}
+    for rating in newsroom.read(connection).scale:
+        if rating.name == name:
+            return {
+                Field.VERDICT: rating.verdict,
+                Field.RATING: None if name == rating.verdict.label else name,
+            }
+    raise InputError(f"“{name}” is no longer on the desk's rating scale. Choose another rating.")
+
+
+@needs(Right.LABEL)
+def add_note(
+    store: Store, claim_id: int, by: str, text: str, links: Sequence[str] = (), action: str | None = None
+) -> None:
+    """An `action` that is sent again adds nothing."""
+    text, by = storable(text).strip(), tidy_name(by, "person")
+    if len(text) > MAX_NOTE_LENGTH or len(links) > MAX_LINKS:
+        raise InputError(
+            f"A note holds up to {MAX_NOTE_LENGTH:,} characters and {MAX_LINKS} links. Split it in two."
+        )
+    separate = (link for typed in links for link in BETWEEN_LINKS.split(typed) if link.strip())
+    sources = tuple(dict.fromkeys(map(web_address, separate)))
+    if not text and not sources:
+        raise InputError("The note is empty. Write something, or add a link to a source.")
+    with store.writing() as connection:
+        if not (action and triage.was_recorded(connection, action)):
+            claim_id = _standing(connection, claim_id)
+            triage.record(connection, claim_id, Field.NOTE, text, by, action=action, links=sources)
+
+
+def _standing(connection: Connection, claim_id: int) -> int:
+    """A colleague may have merged the claim since it was shown."""
+    standing = claims.resolve(connection, claim_id)
+    if standing is None:
+        raise InputError(f"There is no claim {claim_id} in this workspace. Pick one from the Queue.")
+    return standing
+
+
+def _checked(field: Field, value: str | None) -> str | None:
+    value = storable(value or "").strip() or None
+    if field in _CHOICES and (value or field is Field.STATUS):
+        allowed = [choice.value for choice in _CHOICES[field]]
+        if value not in allowed:
+            raise InputError(f"{value!r} is not a {field}. Choose one of {', '.join(allowed)}.")
+    if value is None:
+        return None
+    if field is Field.OWNER:
+        return tidy_name(value, "owner")
+    if field is Field.PUBLISHED_URL:
+        return web_address(value)
+    if len(value) > MAX_STATEMENT_LENGTH:
+        raise InputError(
+            f"State the claim in up to {MAX_STATEMENT_LENGTH:,} characters, and put the rest in a note."
+        )
+    return " ".join(value.split())
+
+
+def web_address(typed: str) -> str:
+    address = typed.strip()
+    if address.lower().startswith("www."):
+        address = f"https://{address}"
+    try:
+        parts = urlsplit(address)
+        is_web = parts.scheme in ("http", "https") and bool(parts.hostname)
+    except ValueError:
+        is_web = False
+    if not is_web or len(address) > MAX_LINK_LENGTH or not address.isprintable() or " " in address:
+        raise InputError(
+            f"“{storable(typed[:80])}” is not a web address. Paste one that starts with https:// or http://."
+        )
+    return address
+
+
+def storable(text: str) -> str:
+    """Databases refuse half of an emoji, and some refuse NUL."""
+    return text.replace("\0", "").encode(errors="replace").decode()

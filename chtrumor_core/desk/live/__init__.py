@@ -1,0 +1,1 @@
+"""Collecting posts from live services."""

@@ -1,0 +1,1 @@
+"""Stored pictures, their copies and corrections of their text."""

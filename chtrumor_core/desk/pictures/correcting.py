@@ -1,0 +1,40 @@
+"""Showing a stored picture, and correcting the text that was read from it."""
+
+from dataclasses import replace
+
+from chtrumor_core.desk.access import Right, needs
+from chtrumor_core.errors import InputError
+from chtrumor_core.readers.pictures.shelf import with_picture
+from chtrumor_core.readers.repair import checked_length, storable
+from chtrumor_core.store import Store
+from chtrumor_core.store.pictures import pictures
+from chtrumor_core.store.posts import threads
+from chtrumor_core.store.posts.posts import posts_showing, replace_post
+from chtrumor_core.store.predictions import backlog
+
+
+def picture_content(store: Store, picture_id: str) -> bytes | None:
+    with store.reading() as connection:
+        return pictures.content_of(connection, picture_id)
+
+
+def corrector_of(store: Store, picture_id: str) -> str | None:
+    with store.reading() as connection:
+        return pictures.corrector_of(connection, picture_id)
+
+
+@needs(Right.IMPORT)
+def correct_picture_text(store: Store, picture_id: str, text: str, by: str) -> None:
+    """Every post that shows the picture gets the text, and is scored, grouped and matched again."""
+    text = storable(checked_length(text)).strip()
+    with store.writing() as connection:
+        stored = posts_showing(connection, picture_id)
+        corrected = [with_picture(replace(post, text=post.caption), picture_id, text) for post in stored]
+        if not all(post.text for post in corrected):
+            raise InputError("The post has no other text. Type what the picture says, or dismiss its claim.")
+        pictures.correct(connection, picture_id, text, by)
+        for old, new in zip(stored, corrected, strict=True):
+            replace_post(connection, old, new)
+        ids = [post.id for post in stored]
+        backlog.recheck_posts(connection, ids)
+        threads.relink(connection, corrected, ids)

@@ -1,0 +1,1 @@
+"""Choosing, teaching, questioning and measuring models."""

@@ -1,0 +1,56 @@
+"""Where the desk's work on each card stands."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from chtrumor_core.desk.factchecks.fact_checks import best_matches, best_of
+from chtrumor_core.records.fact_checks import Match
+from chtrumor_core.records.posts import Post
+from chtrumor_core.records.stories import Story
+from chtrumor_core.records.triage import ClaimState, Status
+from chtrumor_core.store import Store
+from chtrumor_core.store.claims import claims, triage
+from chtrumor_core.store.stories import coming_back, stories
+
+
+@dataclass(frozen=True, slots=True)
+class Return:
+    """Why something that was dismissed or done is back."""
+
+    was: Status
+    new_wordings: int  # with none, it has grown sharply
+    newest: Post | None  # one of the new wordings
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    state: ClaimState = field(default_factory=ClaimState)
+    title: str | None = None
+    match: Match | None = None  # an earlier fact-check
+    back: Return | None = None
+
+
+def standings(store: Store, claim_ids: Iterable[int], *, by_story: bool) -> dict[int, Standing]:
+    """For each claim, its own or its story's."""
+    with store.reading() as connection:
+        if by_story:
+            found = stories.stories_of(connection, claim_ids)
+        else:
+            states = triage.states(connection, claim_ids)
+            grown = coming_back.grown(connection, states)
+            found = {key: Story(key, None, {key: state}, key in grown) for key, state in states.items()}
+        newest = {
+            key: next(iter(claims.posts_of(connection, story.new_wordings[-1], limit=1)), None)
+            for key, story in found.items()
+            if story.new_wordings
+        }
+    matches = best_matches(store, {claim_id for story in found.values() for claim_id in story.states})
+    return {
+        key: Standing(
+            story.state,
+            story.title,
+            best_of(matches[claim_id] for claim_id in story.states if claim_id in matches),
+            Return(story.state.status, len(story.new_wordings), newest.get(key)) if story.is_back else None,
+        )
+        for key, story in found.items()
+    }

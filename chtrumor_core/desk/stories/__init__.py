@@ -1,0 +1,1 @@
+"""Stories: putting claims into them, and what people do with them."""

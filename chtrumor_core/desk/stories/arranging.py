@@ -1,0 +1,71 @@
+"""Splitting, merging and renaming stories. Each leaves an event, and the worker never joins two stories
+that both have one.
+"""
+
+from collections.abc import Collection
+
+from chtrumor_core.desk.access import Right, needs
+from chtrumor_core.desk.claims.triage import storable
+from chtrumor_core.desk.posts.streams import tidy_name
+from chtrumor_core.desk.stories.stories import standing_story
+from chtrumor_core.errors import InputError
+from chtrumor_core.phrasing import counted
+from chtrumor_core.records.triage import Field
+from chtrumor_core.store import Store
+from chtrumor_core.store.claims import claims, triage
+from chtrumor_core.store.stories import membership
+
+LONGEST_NAME = 150
+
+
+@needs(Right.TRIAGE)
+def rename(store: Store, story_id: int, name: str, by: str) -> None:
+    """An empty name takes the name away."""
+    name, by = " ".join(storable(name).split()), tidy_name(by, "person")
+    if len(name) > LONGEST_NAME:
+        raise InputError(f"A story's name holds up to {LONGEST_NAME} characters. Shorten it.")
+    with store.writing() as connection:
+        story = standing_story(connection, story_id)
+        if name != (story.name or ""):
+            membership.rename(connection, story.id, name or None)
+            said = f"Named the story “{name}”" if name else f"Removed the story's name, “{story.name}”"
+            triage.record(connection, story.id, Field.STORY, said, by)
+
+
+@needs(Right.TRIAGE)
+def split(store: Store, story_id: int, claim_ids: Collection[int], by: str) -> tuple[int, int]:
+    """The claims become a story of their own, and keep their decisions. Returns its id and the rest's."""
+    by = tidy_name(by, "person")
+    with store.writing() as connection:
+        story = standing_story(connection, story_id)
+        if not claim_ids or set(claim_ids) - story.states.keys():
+            raise InputError(
+                "Those wordings are not all in this story now. Reload the page and choose again."
+            )
+        if not story.states.keys() - set(claim_ids):
+            raise InputError("That would leave the story empty. Leave at least one wording in it.")
+        new_id, rest_id = membership.detach(connection, claim_ids)
+        assert rest_id is not None
+        count = counted(len(claim_ids), "wording")
+        triage.record(connection, rest_id, Field.STORY, f"Split off {count} as story {new_id}", by)
+        triage.record(connection, new_id, Field.STORY, f"Split off from story {rest_id}", by)
+    return new_id, rest_id
+
+
+@needs(Right.TRIAGE)
+def merge(store: Store, story_id: int, into: int, by: str) -> list[int]:
+    """Returns the claims that moved, which `split` takes out again. Each keeps its own check."""
+    by = tidy_name(by, "person")
+    with store.writing() as connection:
+        source, target = (standing_story(connection, either) for either in (story_id, into))
+        if source.id == target.id:
+            return []
+        firsts = (claims.posts_of(connection, either.head, limit=1) for either in (source, target))
+        if len({post.invented for first in firsts for post in first}) > 1:
+            raise InputError("The sample's invented posts can't join real ones. Merge within either.")
+        membership.assign(connection, dict.fromkeys([*source.states, target.id], target.id))
+        # The other name stays with its claim, and shows again if the merge is undone.
+        membership.rename(connection, target.id, target.name or source.name)
+        named = f", “{source.name}”" if source.name else ""
+        triage.record(connection, target.id, Field.STORY, f"Merged in story {source.id}{named}", by)
+    return list(source.states)

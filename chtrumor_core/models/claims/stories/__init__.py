@@ -1,0 +1,1 @@
+"""Linking claims into stories. docs/models/stories.md has the method and its figures."""

@@ -1,0 +1,27 @@
+"""What an encoder makes of a text, whichever runtime ran it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from chtrumor_core.models.encoders.chains import Chain, ChainLimits
+from chtrumor_core.models.text.segments import HALF_A_CHARACTER
+
+
+def encodable(text: str) -> str:
+    return HALF_A_CHARACTER.sub("", text)
+
+
+@dataclass(frozen=True, slots=True)
+class Encoded:
+    states: np.ndarray  # (tokens, width)
+    spans: Sequence[tuple[int, int]]  # each token's characters; empty for [CLS] and [SEP]
+
+
+class TextEncoder(Protocol):
+    def encode(self, texts: Sequence[str], max_tokens: int) -> list[Encoded]: ...
+
+    def encode_chains(self, chains: Sequence[Chain], limits: ChainLimits) -> list[np.ndarray]:
+        """The states of each chain's last text, (tokens, width)."""

@@ -1,0 +1,1 @@
+"""Plain objects that every other package exchanges."""

@@ -1,0 +1,35 @@
+"""Chats name a sender who is not a contact by phone number."""
+
+import re
+from dataclasses import replace
+
+from chtrumor_core.records.posts import Post
+
+# A bare run of digits is a platform's user id, unless it starts as only phone numbers do.
+_NUMBER = re.compile(r"(?<![\w.])(?:[+(0]|\d{2,5}[\s.‐-―-])[\d\s().‐-―-]{6,22}\d(?!\w)")
+_MENTION = re.compile(r"(?<=@)\+?\d[\d ‐-―-]{7,18}\d")
+_COUNTRY = re.compile(r"\+\d{1,3}(?=\s)")
+_FEWEST_DIGITS, _SHOWN_DIGITS = 7, 3
+
+
+def masked(name: str) -> str:
+    """Keeps a number's country code and last three digits, which usually tell a chat's members apart."""
+    return _NUMBER.sub(_mask, name)
+
+
+def with_masked_senders(post: Post) -> Post:
+    author, origin = (name and masked(name) for name in (post.author, post.forwarded_from))
+    is_same = (author, origin) == (post.author, post.forwarded_from)
+    return post if is_same else replace(post, author=author, forwarded_from=origin)
+
+
+def with_masked_mentions(text: str) -> str:
+    return _MENTION.sub(_mask, text) if "@" in text else text
+
+
+def _mask(number: re.Match[str]) -> str:
+    digits = re.sub(r"\D", "", number[0])
+    if len(digits) < _FEWEST_DIGITS:
+        return number[0]
+    country = _COUNTRY.match(number[0])
+    return f"{country[0] + ' ' if country else ''}•••{digits[-_SHOWN_DIGITS:]}"

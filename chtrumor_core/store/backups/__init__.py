@@ -1,0 +1,1 @@
+"""Copying and restoring a whole database."""

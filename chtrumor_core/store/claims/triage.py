@@ -1,0 +1,249 @@
+"""Each claim's append-only history, and the state that it leads to."""
+
+import uuid
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, fields
+from datetime import UTC, datetime
+from typing import Any
+
+from sqlalchemy import ColumnElement, Connection, exists, func, insert, select, update
+
+from chtrumor_core.records.triage import SETTLED, ClaimState, Event, Field, Harm, Status, Verdict
+from chtrumor_core.store.claims.claim_tables import claim_posts, claims
+from chtrumor_core.store.claims.triage_tables import triage_events, triage_states
+from chtrumor_core.store.engine.statements import in_chunks, insert_new, unindexed
+from chtrumor_core.store.posts.streams import is_shown_in
+from chtrumor_core.store.queue import sources
+from chtrumor_core.store.stories import coming_back
+from chtrumor_core.store.tables import posts
+
+_EVENT_COLUMNS = tuple(triage_events.c[field.name] for field in fields(Event))
+_STATE_FIELDS = tuple(field for field in Field if field in triage_states.columns)
+_CHECK_FIELDS = (Field.STATEMENT, Field.VERDICT, Field.RATING, Field.PUBLISHED_URL)
+# Of two merged claims, the one that is further along gives its status.
+_PROGRESS = (Status.NEW, Status.DISMISSED, Status.TO_CHECK, Status.CHECKING, Status.DONE)
+_IDS_PER_STATEMENT = 5000
+
+
+def new_action() -> str:
+    return uuid.uuid4().hex
+
+
+def states(connection: Connection, claim_ids: Iterable[int]) -> dict[int, ClaimState]:
+    found = dict.fromkeys(claim_ids, ClaimState())
+    ids = list(found)
+    for at in range(0, len(ids), _IDS_PER_STATEMENT):
+        chunk = triage_states.c.claim_id.in_(ids[at : at + _IDS_PER_STATEMENT])
+        for row in connection.execute(select(triage_states).where(chunk)).mappings():
+            found[row["claim_id"]] = _state(row)
+    return found
+
+
+def locked_state(connection: Connection, claim_id: int) -> ClaimState:
+    """Nobody else changes it until this transaction ends."""
+    insert_new(connection, triage_states, [{"claim_id": claim_id, "status": Status.NEW}])
+    query = select(triage_states).where(triage_states.c.claim_id == claim_id).with_for_update()
+    return _state(connection.execute(query).mappings().one())
+
+
+def apply(
+    connection: Connection,
+    claim_id: int,
+    values: Mapping[Field, str | None],
+    by: str,
+    action: str,
+    undoes: str | None = None,
+) -> bool:
+    """Records the values that differ from the claim's, and says whether any did."""
+    state, at = locked_state(connection, claim_id), datetime.now(UTC)
+    changed = {field: value for field, value in values.items() if value != getattr(state, field)}
+    for field, value in changed.items():
+        old = getattr(state, field)
+        event = Event(
+            claim_id=claim_id, field=field, old=old, new=value, by=by, at=at, action=action, undoes=undoes
+        )
+        append(connection, event)
+    if changed:
+        _save(connection, claim_id, {field.value: value for field, value in changed.items()})
+    if Field.STATUS in changed:
+        sources.list_shortlisted_replies(connection, claim_id)
+    if Field.STATUS in values:
+        (coming_back.settle if values[Field.STATUS] in SETTLED else coming_back.unsettle)(
+            connection, claim_id
+        )
+    if Field.VERDICT in changed:
+        signature = _signature(connection, claim_id, changed[Field.VERDICT]) if undoes else None
+        signed_by, signed_at = signature or (by, at) if changed[Field.VERDICT] else (None, None)
+        _save(connection, claim_id, {"verdict_by": signed_by, "verdict_at": signed_at})
+    return bool(changed)
+
+
+def copy_check(
+    connection: Connection, from_claim: int, to_claims: Iterable[int], by: str, action: str
+) -> None:
+    """The other claims take every field of this one. Its verdict keeps its author and its date."""
+    source = locked_state(connection, from_claim)
+    values = {field: getattr(source, field) for field in _STATE_FIELDS}
+    for claim_id in to_claims:
+        if claim_id != from_claim and apply(connection, claim_id, values, by, action):
+            _save(connection, claim_id, {"verdict_by": source.verdict_by, "verdict_at": source.verdict_at})
+
+
+def _signature(connection: Connection, claim_id: int, verdict: str | None) -> tuple[str, datetime] | None:
+    """Who last gave this verdict, and when. An undo that brings it back doesn't count."""
+    given = (
+        (event.by, event.at)
+        for event in reversed(_events(connection, triage_events.c.claim_id == claim_id))
+        if event.field is Field.VERDICT and event.new == verdict and not event.undoes
+    )
+    return next(given, None)
+
+
+def append(connection: Connection, event: Event) -> None:
+    connection.execute(insert(triage_events).values(asdict(event)))
+
+
+def carry_over(connection: Connection, from_claim: int, to_claim: int, by: str, keep: int | None) -> str:
+    """For a merge: fills in the fields that `to_claim` lacks, and returns the action.
+
+    `keep` is the claim whose check stands where both have one. The other check stays in the history.
+    """
+    source, target = (locked_state(connection, claim_id) for claim_id in (from_claim, to_claim))
+    action = new_action()
+    record(connection, to_claim, Field.MERGE, str(from_claim), by, action=action)
+    values = {field: getattr(target, field) or getattr(source, field) for field in _STATE_FIELDS}
+    values[Field.STATUS] = max(source.status, target.status, key=_PROGRESS.index)
+    if source.clashes_with(target):
+        judged = source if keep == from_claim else target
+        # A verdict must never end up beside another check's statement or link.
+        values |= {field: getattr(judged, field) for field in _CHECK_FIELDS}
+        if judged.status is not Status.DONE and values[Field.STATUS] is Status.DONE:
+            values[Field.STATUS] = Status.CHECKING
+    else:
+        judged = target if target.verdict else source
+    apply(connection, to_claim, values, by, action)
+    _save(connection, to_claim, {"verdict_by": judged.verdict_by, "verdict_at": judged.verdict_at})
+    return action
+
+
+def record(
+    connection: Connection,
+    claim_id: int,
+    field: Field,
+    new: str | None,
+    by: str,
+    *,
+    old: str | None = None,
+    action: str | None = None,
+    links: tuple[str, ...] = (),
+) -> None:
+    """Adds an event that changes no state, such as a note."""
+    at, action = datetime.now(UTC), action or new_action()
+    event = Event(claim_id=claim_id, field=field, old=old, new=new, by=by, at=at, action=action, links=links)
+    append(connection, event)
+
+
+def revert(connection: Connection, action: str, by: str, undoing: str) -> list[int]:
+    """Takes back an action's changes that still stand, and returns the claims that changed."""
+    changed = {}
+    for event in _reversible_events(connection, action):
+        is_merged = connection.scalar(select(claims.c.merged_into).where(claims.c.id == event.claim_id))
+        if not is_merged and apply(connection, event.claim_id, {event.field: event.old}, by, undoing, action):
+            changed[event.claim_id] = True
+    return list(changed)
+
+
+def history(connection: Connection, *claim_ids: int) -> list[Event]:
+    """Oldest first, with that of every claim that was merged into one of these."""
+    events = []
+    for ids in in_chunks(claim_ids):
+        family = select(claims.c.id).where(claims.c.id.in_(ids) | claims.c.merged_into.in_(ids))
+        events += _events(connection, triage_events.c.claim_id.in_(family))
+    return events if len(claim_ids) == 1 else sorted(events, key=lambda event: event.at)
+
+
+def was_recorded(connection: Connection, action: str) -> bool:
+    return bool(connection.scalar(select(exists().where(triage_events.c.action == action))))
+
+
+def _reversible_events(connection: Connection, action: str) -> list[Event]:
+    """The action's changes that nobody has taken back, and that no change still standing has followed."""
+    later, undoing = triage_events.alias(), triage_events.alias()
+
+    def is_undone(event: Any) -> ColumnElement[bool]:
+        same = (undoing.c[name] == event.c[name] for name in ("claim_id", "field"))
+        return exists().where(undoing.c.undoes == event.c.action, *same)
+
+    followed = exists().where(
+        later.c.claim_id == triage_events.c.claim_id,
+        later.c.field == triage_events.c.field,
+        later.c.number > triage_events.c.number,
+        later.c.undoes.is_(None),
+        ~is_undone(later),
+    )
+    return _events(
+        connection,
+        triage_events.c.action == action,
+        triage_events.c.field.in_(_STATE_FIELDS),
+        triage_events.c.undoes.is_(None),
+        ~is_undone(triage_events),
+        ~followed,
+    )
+
+
+def claims_with_status(
+    connection: Connection, statuses: Sequence[Status], stream_id: int | None
+) -> list[int]:
+    decided = select(triage_states.c.claim_id)
+    if Status.NEW in statuses:
+        is_wanted = claims.c.id.not_in(decided.where(triage_states.c.status.not_in(statuses)))
+    else:
+        is_wanted = claims.c.id.in_(decided.where(triage_states.c.status.in_(statuses)))
+    query = select(claims.c.id).where(unindexed(claims.c.merged_into).is_(None), is_wanted)
+    if stream_id is not None:
+        # Its replies too: a post that was triaged becomes one when its parent arrives.
+        own = select(posts.c.id).join_from(claim_posts, posts).where(claim_posts.c.claim_id == claims.c.id)
+        query = query.where(own.where(is_shown_in(stream_id)).exists())
+    return list(connection.scalars(query.order_by(claims.c.id)))
+
+
+def status_times(connection: Connection, claim_ids: Iterable[int]) -> dict[int, datetime]:
+    """When each claim last got a status. Neither an undo nor the change that it took back counts."""
+    found: dict[int, list[Event]] = defaultdict(list)
+    for ids in in_chunks(claim_ids):
+        for event in _events(
+            connection, triage_events.c.claim_id.in_(ids), triage_events.c.field == Field.STATUS
+        ):
+            standing = [one for one in found[event.claim_id] if one.action != event.undoes]
+            found[event.claim_id] = standing if event.undoes else [*standing, event]
+    return {claim_id: events[-1].at for claim_id, events in found.items() if events}
+
+
+def people(connection: Connection) -> list[str]:
+    """Everyone who owns a claim or has changed one."""
+    owners = select(triage_states.c.owner).where(triage_states.c.owner.is_not(None))
+    return sorted(connection.scalars(owners.union(select(triage_events.c.by))), key=str.casefold)
+
+
+def latest_number(connection: Connection) -> int:
+    return connection.scalar(select(func.max(triage_events.c.number))) or 0
+
+
+def _save(connection: Connection, claim_id: int, values: Mapping[str, object]) -> None:
+    connection.execute(update(triage_states).where(triage_states.c.claim_id == claim_id).values(values))
+
+
+def _events(connection: Connection, *conditions: ColumnElement[bool]) -> list[Event]:
+    rows = connection.execute(select(*_EVENT_COLUMNS).where(*conditions).order_by(triage_events.c.number))
+    return [
+        Event(**{**row, "field": Field(row["field"]), "links": tuple(row["links"])})
+        for row in rows.mappings()
+    ]
+
+
+def _state(row: Mapping[Any, Any]) -> ClaimState:
+    values = {field.name: row[field.name] for field in fields(ClaimState)}
+    for name, kind in (("status", Status), ("harm", Harm), ("verdict", Verdict)):
+        values[name] = values[name] and kind(values[name])
+    return ClaimState(**values)

@@ -1,0 +1,1 @@
+"""Earlier fact-checks and their matches with claims."""

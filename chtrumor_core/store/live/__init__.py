@@ -1,0 +1,1 @@
+"""Collectors, and where posts came from."""

@@ -1,0 +1,1 @@
+"""Pictures are rows, so backups and logins cover them like everything else."""

@@ -1,0 +1,1 @@
+"""Posts, their threads and their streams."""

@@ -1,0 +1,1 @@
+"""What the models said, and what they have still to read."""

@@ -1,0 +1,1 @@
+"""Which story each claim is in."""

@@ -1,0 +1,1 @@
+"""One message or picture, looked at before it joins any stream."""

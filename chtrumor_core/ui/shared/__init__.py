@@ -1,0 +1,1 @@
+"""Markup, widgets, keys and charts that several pages use."""

@@ -1,0 +1,1 @@
+"""The server, the login and the frame around every page."""

@@ -1,0 +1,1 @@
+"""The parts of a story's page."""

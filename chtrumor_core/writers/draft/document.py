@@ -1,0 +1,99 @@
+"""A draft of a fact-check, in Markdown and HTML. It holds only what people wrote or pinned."""
+
+import re
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from markupsafe import Markup
+
+from chtrumor_core.phrasing import LEADING_HANDLES, day
+from chtrumor_core.records.evidence import Kind, Pin, by_time, platform_name
+from chtrumor_core.records.newsroom import Newsroom
+from chtrumor_core.writers.briefing.documents import markdown_environment
+from chtrumor_core.writers.claim_review import FinishedCheck, claim_review
+from chtrumor_core.writers.links import split_at_links
+from chtrumor_core.writers.templating import html_environment
+
+_PACKAGE = "chtrumor_core.writers.draft"
+_SECTIONS = {
+    "Where and when it appeared": (Kind.SPREAD, Kind.APPEARANCE, Kind.ACCOUNT),
+    "What people replied": (Kind.DENIAL, Kind.QUESTION),
+    "Sources": (Kind.FACT_CHECK, Kind.LINK),
+}
+_MENTION = re.compile(r"@(\w(?:[\w.@-]*\w)?)")
+
+
+@dataclass(frozen=True, slots=True)
+class Draft:
+    check: FinishedCheck
+    newsroom: Newsroom
+    invented: bool
+
+    def markdown(self) -> str:
+        return markdown_environment(_PACKAGE).get_template("draft.md.jinja").render(self._values())
+
+    def article(self) -> str:
+        """The HTML without a page around it."""
+        return html_environment(_PACKAGE).get_template("article.html.jinja").render(self._values())
+
+    def page(self) -> str:
+        review = self.review()
+        page = html_environment(_PACKAGE).get_template("page.html.jinja")
+        return page.render(self._values() | {"review": review and Markup(review)})
+
+    def review(self) -> str | None:
+        """The ClaimReview, once the claim is stated and rated. The sample's posts never get one."""
+        is_ready = self.check.state.statement and self.check.state.verdict and not self.invented
+        return claim_review(self.check, self.newsroom) if is_ready else None
+
+    def _values(self) -> dict[str, object]:
+        pins = [
+            pin for pin in by_time(self.check.pins) if not (pin.exhibit.post and pin.exhibit.post.deleted)
+        ]
+        public = {
+            (post.author or "").casefold() for pin in pins if pin.shows_handle and (post := pin.exhibit.post)
+        }
+        sections = {
+            title: [_entry(pin, public) for kind in kinds for pin in pins if pin.exhibit.kind is kind]
+            for title, kinds in _SECTIONS.items()
+        }
+        state = self.check.state
+        return {
+            "state": state,
+            "newsroom": self.newsroom,
+            "invented": self.invented,
+            "rated_on": state.verdict_at and day(state.verdict_at),
+            "sections": {title: entries for title, entries in sections.items() if entries},
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class _Entry:
+    text: str
+    url: str | None = None
+    quote: str | None = None
+
+
+def _entry(pin: Pin, public: Collection[str]) -> _Entry:
+    exhibit, post = pin.exhibit, pin.exhibit.post
+    if post is None:
+        return _Entry(exhibit.text or "", exhibit.url)
+    author = f"@{post.author}" if pin.shows_handle and post.author else "An account"
+    place = f" on {name}" if (name := platform_name(post)) else ""
+    url = post.url if pin.shows_link else None
+    if exhibit.kind is Kind.ACCOUNT:
+        return _Entry(f"{author}{place}: {exhibit.text}.", url)
+    when = f", {day(post.created_at)}" if post.created_at else ""
+    return _Entry(f"{author}{place}{when}:", url, _quoted(post.text, public, pin.shows_link))
+
+
+def _quoted(text: str, public: Collection[str], with_links: bool) -> str:
+    """A mention names an account and a link may lead to one, so each is kept only if it was made public."""
+
+    def masked(mention: re.Match[str]) -> str:
+        return mention[0] if mention[1].casefold() in public else "@…"
+
+    return "".join(
+        (part if with_links else "[link]") if is_link else _MENTION.sub(masked, part)
+        for part, is_link in split_at_links(LEADING_HANDLES.sub("", text))
+    )

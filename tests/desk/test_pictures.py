@@ -1,0 +1,49 @@
+import pytest
+
+from chtrumor_core.desk.claims.claims import claim_of
+from chtrumor_core.desk.pictures.correcting import correct_picture_text, picture_content
+from chtrumor_core.desk.posts.importing import import_files
+from chtrumor_core.desk.posts.streams import delete_stream, find_stream
+from tests.embedders import group_all
+from tests.screenshots import LINES, SAID, screenshot
+from tests.workspaces import rows, store, stored_posts
+
+__all__ = ["store"]
+
+
+@pytest.fixture
+def folder(tmp_path):
+    def write(files):
+        (tmp_path / "tips").mkdir(exist_ok=True)
+        for name, content in files.items():
+            (tmp_path / "tips" / name).write_bytes(content)
+        return [tmp_path / "tips"]
+
+    return write
+
+
+def test_copies_are_repeats_and_a_forgery_is_not(store, folder):
+    forged = screenshot([LINES[0].replace("40", "90"), LINES[1]])
+    copy = screenshot(scale=0.7, format="JPEG", quality=60)
+    import_files(
+        store, folder({"a.png": screenshot(), "b.jpg": copy, "c.png": forged, "d.png": screenshot([""])})
+    )
+    group_all(store)
+    first, second, third = stored_posts(store)
+    assert first.picture == second.picture != third.picture
+    assert claim_of(store, first.id) == claim_of(store, second.id) != claim_of(store, third.id)
+    assert len(rows(store, "SELECT id FROM pictures")) == 2
+    delete_stream(store, find_stream(store, "tips"))
+    assert picture_content(store, first.picture) is None
+
+
+def test_a_chat_gains_its_pictures_and_keeps_a_correction(store, folder):
+    chat = "25/11/2023, 21:05 - Ann: {}\nIs this what the clinic really said about its swabs?\n"
+    import_files(store, folder({"chat.txt": chat.format("<Media omitted>").encode()}))
+    paths = folder({"chat.txt": chat.format("IMG-1.png (file attached)").encode(), "IMG-1.png": screenshot()})
+    import_files(store, paths)
+    (post,) = stored_posts(store)
+    assert (post.picture_text, picture_content(store, post.picture)[8:12]) == (SAID, b"WEBP")
+    correct_picture_text(store, post.picture, "Corrected", "ann")
+    assert import_files(store, paths).added == 0
+    assert [one.text for one in stored_posts(store)] == [f"{post.caption}\n\nCorrected"]

@@ -1,0 +1,3 @@
+from tests.workspaces import store
+
+__all__ = ["store"]

@@ -1,0 +1,65 @@
+"""The clustering, and `chtrumor group`."""
+
+import json
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from chtrumor_core.models.claims.stories.files import group_posts
+from chtrumor_core.models.claims.stories.linking import Group, Point, link
+from chtrumor_core.progress import silent
+from chtrumor_core.records.posts import Post
+from tests.embedders import WordEmbedder
+from tests.stories.rumours import BANKS, WELLS, arrive, story
+from tests.workspaces import only_sqlite, post
+
+
+@given(st.lists(st.tuples(st.floats(0, 3), st.booleans()), min_size=1, max_size=12))
+def test_each_group_is_in_one_story_and_no_story_has_two_decided_groups(given_groups):
+    groups = [
+        Group([Point("", None, np.array([np.cos(angle), np.sin(angle)]), 0)], is_decided)
+        for angle, is_decided in given_groups
+    ]
+    stories = link(groups)
+    assert sorted(at for one in stories for at in one) == list(range(len(groups)))
+    assert all(sum(groups[at].is_decided for at in one) <= 1 for one in stories)
+
+
+def test_posts_that_share_only_the_streams_subject_stay_apart():
+    subject = "new virus outbreak news latest today"
+    posts = [Post(id=str(n), text=f"{subject} {n} a{n}x {n + 500} {n + 900}") for n in range(120)]
+    few, many = (group_posts(some, WordEmbedder(), WordEmbedder(), silent) for some in (posts[:4], posts))
+    assert len({one.story for one in few}) == 1
+    assert len({one.story for one in many}) > 60
+
+
+@only_sqlite
+def test_a_file_is_grouped_as_the_worker_groups_it(store):
+    texts = [f"{WELLS} angry soldiers", f"{BANKS} next monday", f"{WELLS} some farmers", "So fake", "So true"]
+    texts += [f"RT @ann: {texts[1]}", f"{BANKS} early june"]
+    arrive(store, dict(enumerate(texts)))
+    grouped = group_posts(
+        [post(n, text=text) for n, text in enumerate(texts)], WordEmbedder(), WordEmbedder(), silent
+    )
+    assert [one.claim for one in grouped] == ["c1", "c2", "c3", "c4", "c5", "c2", "c7"]
+    assert [one.story for one in grouped] == ["s1", "s2", "s1", "s4", "s5", "s2", "s2"]
+    assert [one.story for one in grouped] == [f"s{story(store, n).id}" for n in range(len(texts))]
+
+
+@pytest.mark.real_encoder
+def test_the_command_joins_languages_and_stores_nothing(tmp_path, home):
+    (tmp_path / "posts.csv").write_text(
+        "id,text\na,The government will freeze all bank accounts on Monday\n"
+        "b,El gobierno va a congelar todas las cuentas bancarias el lunes\n"
+        "c,政府将在周一冻结所有银行账户\nd,Drinking hot lemon water cures the flu\n",
+        encoding="utf-8",
+    )
+    command = [sys.executable, "-m", "chtrumor_core", "group", tmp_path / "posts.csv", "--format", "jsonl"]
+    lines = subprocess.run(command, capture_output=True, check=True).stdout.splitlines()
+    found = [tuple(json.loads(line).values()) for line in lines]
+    assert found == [("a", "c1", "s1"), ("b", "c2", "s1"), ("c", "c3", "s1"), ("d", "c4", "s4")]
+    assert not list(home.glob("*.db"))

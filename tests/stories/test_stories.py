@@ -1,0 +1,149 @@
+"""Stories in the workspace: placing, deciding, coming back, splitting and merging."""
+
+import pytest
+
+from chtrumor_core.desk.claims import claims, handoff, triage
+from chtrumor_core.desk.posts.streams import delete_stream
+from chtrumor_core.desk.queue.standing import standings
+from chtrumor_core.desk.stories import arranging, stories
+from chtrumor_core.errors import InputError
+from chtrumor_core.records.triage import Field, Status
+from chtrumor_core.store.claims.claims import forget_texts
+from chtrumor_core.store.claims.triage import new_action
+from chtrumor_core.store.factchecks import archives
+from chtrumor_core.store.queue import queue
+from chtrumor_core.store.queue.query import Sort
+from tests.embedders import group_all
+from tests.stories.rumours import BANKS, WELLS, arrive, cards, claim, decide, story, two_rumours
+from tests.workspaces import add, copies, only_sqlite, rows, tweet_id
+
+
+def edit(store, number, field, value):
+    one = story(store, number)
+    stories.edit(store, one.id, field, value, [triage.shown_value(one.state, field)], "Ann", new_action())
+
+
+@pytest.mark.parametrize("whole_up_to", [1000, 0])
+def test_the_queue_has_a_card_for_each_story_and_later_wordings_join_it(store, monkeypatch, whole_up_to):
+    monkeypatch.setattr(queue, "WHOLE_UP_TO", whole_up_to)
+    stream = two_rumours(store)
+    assert cards(store, stream) == [(1, 3), (4, 2)]
+    assert cards(store, stream, by_story=False) == [(1, 1), (2, 2), (4, 1), (5, 1)]
+    arrive(store, {60: f"{BANKS} this friday", 61: f"{BANKS} early june"})
+    arrive(store, {8: f"{WELLS} invented people"}, invented=True)
+    assert cards(store, stream) == [(1, 3), (4, 4), (8, 1)]
+    for sort in (Sort.REACH, Sort.GROWTH, Sort.NEWEST):
+        assert cards(store, stream, sort=sort)[0] == (4, 4)
+        assert cards(store, stream, sort=sort, search="friday") == [(60, 4)]
+
+
+def test_a_dismissed_story_comes_back_with_a_new_wording_that_nobody_has_seen(store):
+    stream = two_rumours(store)
+    drawn = stories.latest_turn(store)
+    action = decide(store, 1, Status.DISMISSED)
+    assert cards(store, stream) == [(4, 2)]
+    triage.undo(store, action, "Ann")
+    assert cards(store, stream) == [(1, 3), (4, 2)]
+
+    arrive(store, {6: f"{WELLS} foreign agents"})
+    decide(store, 1, Status.DISMISSED, drawn)
+    assert cards(store, stream) == [(4, 2), (1, 4)]  # in the place of its new wording
+    [back] = [one.back for one in standings(store, [claim(store, 1)], by_story=True).values()]
+    assert (back.was, back.new_wordings, back.newest.id) == (Status.DISMISSED, 1, tweet_id(6))
+    decide(store, 1, Status.DISMISSED)
+    assert cards(store, stream) == [(4, 2)]
+
+
+def test_a_settled_story_comes_back_when_it_grows_sharply(store):
+    stream = two_rumours(store)
+    decide(store, 1, Status.DISMISSED)
+    arrive(store, dict.fromkeys(range(10, 14), f"{WELLS} some farmers"))
+    assert cards(store, stream) == [(4, 2)]
+    arrive(store, {14: f"{WELLS} angry soldiers"})
+    assert cards(store, stream) == [(1, 8), (4, 2)]
+    assert story(store, 1).is_back
+    stories.settle_again(store, claim(store, 1), "Ann", stories.latest_turn(store))
+    arrive(store, dict.fromkeys(range(20, 27), f"{WELLS} some farmers"))
+    assert cards(store, stream) == [(4, 2)]
+
+
+def test_a_story_has_one_check_which_spares_a_wording_with_another(store):
+    two_rumours(store)
+    arrive(store, {6: f"{WELLS} foreign agents"})
+    for field, value in (("statement", "Wells were poisoned."), ("verdict", "False"), ("status", "done")):
+        edit(store, 2, Field(field), value)
+    assert {(one.verdict, one.status) for one in story(store, 1).states.values()} == {("false", "done")}
+    assert len(handoff.finished_checks(store, None).ready) == 1
+    with store.writing() as connection:
+        archives.mirror_own_checks(connection)
+    assert rows(store, "SELECT claim FROM fact_checks") == [("Wells were poisoned.",)]
+    assert [event.new for event in stories.history(store, story(store, 1))] == [
+        "Wells were poisoned.",
+        "false",
+        "done",
+    ]
+
+    triage.change(store, [claim(store, 6)], "Bo", statement="Agents did it.", verdict="unproven")
+    arrive(store, {7: f"{WELLS} masked strangers"})
+    edit(store, 1, Field.VERDICT, "Misleading")
+    verdicts = [story(store, 1).states[claim(store, number)].verdict for number in (1, 2, 6, 7)]
+    assert verdicts == ["misleading", "misleading", "unproven", None]
+    stories.settle_again(store, claim(store, 1), "Bo", stories.latest_turn(store))
+    assert story(store, 7).states[claim(store, 7)] == story(store, 1).state
+    assert len(handoff.finished_checks(store, None).ready) == 2
+
+
+def test_regrouping_keeps_a_split_a_merge_and_a_name(store):
+    two_rumours(store)
+    arranging.rename(store, claim(store, 1), " Poisoned  wells ", "Ann")
+    arranging.split(store, claim(store, 1), [claim(store, 1)], "Ann")
+    arrive(store, {6: f"{WELLS} some angry farmers and soldiers"})
+    assert story(store, 1).id != story(store, 2).id
+    assert (story(store, 1).name, story(store, 2).name) == (None, "Poisoned wells")
+
+    moved = arranging.merge(store, claim(store, 4), claim(store, 2), "Ann")
+    arrive(store, {7: f"{BANKS} this friday"})
+    assert story(store, 5).id == story(store, 2).id
+    arranging.split(store, claim(store, 2), moved, "Ann")
+    assert list(story(store, 4).states) == moved
+    with pytest.raises(InputError, match="leave the story empty"):
+        arranging.split(store, claim(store, 4), moved, "Ann")
+
+
+def test_a_story_outlives_the_claim_that_gave_it_its_id(store):
+    stream = two_rumours(store)
+    first = claim(store, 1)
+    arranging.rename(store, first, "Wells", "Ann")
+    claims.merge(store, [first], claim(store, 4), "Ann")
+    assert cards(store, stream) == [(1, 3), (2, 2)]
+    assert (story(store, 2).name, stories.story_of(store, first).id) == ("Wells", story(store, 4).id)
+
+
+@only_sqlite
+def test_a_blanked_or_deleted_post_leaves_no_vector(store):
+    stream = two_rumours(store)
+    with store.writing() as connection:
+        forget_texts(connection, [tweet_id(1)])
+    assert rows(store, "SELECT count(*) FROM story_vectors") == [(3,)]
+    delete_stream(store, stream)
+    assert rows(store, "SELECT count(*) FROM story_vectors") == [(0,)]
+    assert cards(store, arrive(store, {9: f"{WELLS} foreign agents"})) == [(9, 1)]
+
+
+@only_sqlite
+def test_a_story_is_not_headed_by_a_claim_whose_posts_are_gone(store):
+    stream = two_rumours(store)
+    add(store, "other", copies(store, 2))
+    delete_stream(store, stream)
+    assert (len(story(store, 2).states), story(store, 2).head) == (2, claim(store, 2))
+
+
+@only_sqlite
+def test_a_claim_that_was_merged_before_there_were_stories_founds_none(store):
+    stream = two_rumours(store)
+    claims.merge(store, [claim(store, 1)], claim(store, 4), "Ann")
+    with store.writing() as connection:
+        connection.exec_driver_sql("UPDATE claims SET story_id = NULL")
+        connection.exec_driver_sql("DELETE FROM story_vectors")
+    group_all(store)
+    assert (story(store, 2).id, cards(store, stream)) == (claim(store, 2), [(1, 3), (2, 2)])
