@@ -16,6 +16,7 @@ from chtrumor_core.errors import InputError
 from chtrumor_core.factchecks.snopes import SNOPES
 from chtrumor_core.paths import home
 from chtrumor_core.readers import ReadOptions
+from chtrumor_core.records.phone_numbers import masked_title
 from chtrumor_core.store import Store, work
 from chtrumor_core.store.posts import streams
 from chtrumor_core.store.work import Activity, Job, JobState
@@ -66,7 +67,8 @@ def save_files(files: Mapping[str, BinaryIO], folder: Path) -> list[Path]:
     """Keeps the names, which readers use to pair files, but none of the folders that a browser may claim."""
     paths: list[Path] = []
     for name, content in files.items():
-        safe = "".join(c if c.isprintable() else "_" for c in PureWindowsPath(name).name).lstrip(".")
+        safe = "".join(c if c.isprintable() else "_" for c in masked_title(PureWindowsPath(name).name))
+        safe = safe.lstrip(".")
         path = folder / (safe[-_LONGEST_FILE_NAME:] or "upload")
         if path in paths:
             path = path.with_name(f"{len(paths)}-{path.name}")
@@ -124,7 +126,7 @@ def _kept(files: Mapping[str, BinaryIO]) -> dict[str, Any]:
 
 def _submit(store: Store, kind: JobKind, title: str, arguments: dict[str, Any]) -> int:
     with store.writing() as connection:
-        return work.add_job(connection, kind, title, arguments)
+        return work.add_job(connection, kind, masked_title(title), arguments)
 
 
 def find_job(store: Store, job_id: int) -> Job | None:

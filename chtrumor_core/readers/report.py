@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from chtrumor_core.records.phone_numbers import masked_title
+
 KEPT_REJECTIONS = 1000
 KEPT_WARNINGS = 100
 KEPT_FORMATS = 10
@@ -50,7 +52,7 @@ class FileLog:
     """One file's entries in a report. A fault that many rows share becomes one warning."""
 
     def __init__(self, name: str, report: ReadReport) -> None:
-        self.name = name
+        self.name = masked_title(name)  # Reports are stored.
         self.report = report
         self.line = 1  # where the record being read starts
         self.place = "line"  # what that number counts

@@ -7,6 +7,7 @@ from chtrumor_core.records.posts import Post
 
 # A bare run of digits is a platform's user id, unless it starts as only phone numbers do.
 _NUMBER = re.compile(r"(?<![\w.])(?:[+(0]|\d{2,5}[\s.‐-―-])[\d\s().‐-―-]{6,22}\d(?!\w)")
+_INTERNATIONAL = re.compile(r"(?<![\w.])\+\d[\d\s()‐-―-]{6,22}\d(?!\w)")
 _MENTION = re.compile(r"(?<=@)\+?\d[\d ‐-―-]{7,18}\d")
 _COUNTRY = re.compile(r"\+\d{1,3}(?=\s)")
 _FEWEST_DIGITS, _SHOWN_DIGITS = 7, 3
@@ -17,10 +18,16 @@ def masked(name: str) -> str:
     return _NUMBER.sub(_mask, name)
 
 
+def masked_title(title: str) -> str:
+    """Masks the name of a chat or its file, as in "WhatsApp Chat with +44 7700 900123". Dates stay."""
+    return _INTERNATIONAL.sub(_mask, title) if "+" in title else title
+
+
 def with_masked_senders(post: Post) -> Post:
     author, origin = (name and masked(name) for name in (post.author, post.forwarded_from))
-    is_same = (author, origin) == (post.author, post.forwarded_from)
-    return post if is_same else replace(post, author=author, forwarded_from=origin)
+    topic = post.topic and masked_title(post.topic)
+    is_same = (author, origin, topic) == (post.author, post.forwarded_from, post.topic)
+    return post if is_same else replace(post, author=author, forwarded_from=origin, topic=topic)
 
 
 def with_masked_mentions(text: str) -> str:

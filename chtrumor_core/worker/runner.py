@@ -16,9 +16,7 @@ from chtrumor_core.errors import ChtrumorError, WorkspaceError
 from chtrumor_core.models.catalog.library import last_switch
 from chtrumor_core.store import Store, work
 from chtrumor_core.store.engine.watching import Watcher
-from chtrumor_core.store.factchecks.feeds import all_feeds
 from chtrumor_core.store.live import collectors
-from chtrumor_core.store.stories.alerts import all_alerts
 from chtrumor_core.worker.lifeline import when_input_closes
 from chtrumor_core.worker.reporter import explain
 from chtrumor_core.worker.supervisor import LEAVE_WHEN_IDLE, WARM_UP
@@ -126,7 +124,7 @@ class Worker:
         if not (self._leave_when_idle and is_idle and {"onnxruntime", "torch"} & sys.modules.keys()):
             return False
         with self._store.reading() as connection:
-            return not (collectors.started(connection) or all_feeds(connection) or all_alerts(connection))
+            return not collectors.started(connection)
 
     def _task_of(self, start: Callable[..., Stepper]) -> Stepper:
         with self._starting:
@@ -151,7 +149,7 @@ class Worker:
                 logger.error("%s", explain(error))
                 time.sleep(_SECONDS_AFTER_FAILURE)
                 has_worked = False
-            if has_worked:
+            if has_worked and start is not Alerter:  # Its rounds never end, and need no model.
                 self._worked_at, pause = time.monotonic(), _SHORTEST_PAUSE
             else:
                 self._stepping.discard(start)

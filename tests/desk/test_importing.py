@@ -1,9 +1,13 @@
+import io
 import json
+import zipfile
+from pathlib import Path
 from subprocess import PIPE
 
 import pytest
 
 from chtrumor_core.desk.annotation.annotating import annotate, current_labels
+from chtrumor_core.desk.background import submit_upload
 from chtrumor_core.desk.posts import importing
 from chtrumor_core.desk.posts.importing import import_files, import_sample
 from chtrumor_core.desk.posts.streams import all_streams, delete_stream, find_stream
@@ -16,10 +20,12 @@ from chtrumor_core.records.posts import DELETED_TEXT, Question
 from chtrumor_core.store.annotation import annotations
 from chtrumor_core.store.live import origins
 from chtrumor_core.store.queue.queue import QueueQuery
+from chtrumor_core.worker.tasks.importing import Importer
 from tests.workspaces import (
     RANKER,
     add,
     assert_sound,
+    only_sqlite,
     post,
     python,
     rows,
@@ -246,6 +252,18 @@ def test_phone_numbers_are_stored_only_on_request(store, tmp_path):
     assert (post.author, post.text) == ("+44 •••123", "The bridge is shut, says @•••456")
     importing.import_files(store, [path], options=ReadOptions(keep_phone_numbers=True))
     assert [post.author for post in stored_posts(store)] == ["+44 7700 900123"]
+
+
+@only_sqlite
+def test_the_phone_number_in_a_chats_file_name_is_stored_nowhere(store, tmp_path):
+    name, zipped = "WhatsApp Chat with \u202a+44\xa07700\xa0900123\u202c", io.BytesIO()
+    with zipfile.ZipFile(zipped, "w") as archive:
+        archive.writestr(f"{name}.txt", CHAT * 2)  # the repeat causes a warning that names the file
+    submit_upload(store, {f"{name}.zip": zipped}, importing.stream_name_for(Path(f"{name}.zip")))
+    assert Importer(store).step()
+    stored = str([rows(store, f"SELECT * FROM {table}") for table in ("jobs", "streams", "posts")])
+    assert "WhatsApp Chat with +44 •••123" in stored
+    assert "2 added" in stored and "7700" not in stored
 
 
 def test_a_labelling_tools_votes_keep_their_annotators(store, tmp_path):

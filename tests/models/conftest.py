@@ -6,6 +6,7 @@ from chtrumor_core.models.catalog.seen import SeenPosts
 from chtrumor_core.models.learning.weights import save_network
 from chtrumor_core.models.ranker.network import RankerNetwork
 from tests.tiny_models import save_tiny_encoder
+from tests.workspaces import store  # noqa: F401
 
 
 @pytest.fixture(scope="session")

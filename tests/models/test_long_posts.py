@@ -1,5 +1,6 @@
 """A claim counts wherever it stands, and posts in other languages go to the second network."""
 
+import shutil
 from dataclasses import replace
 from itertools import pairwise
 
@@ -9,6 +10,7 @@ from hypothesis import strategies as st
 
 from chtrumor_core.errors import ChtrumorWarning, DownloadError
 from chtrumor_core.models.catalog.folder import ModelKind
+from chtrumor_core.models.catalog.library import place_for, use_model
 from chtrumor_core.models.catalog.seen import SeenPosts
 from chtrumor_core.models.encoders.settings import EncoderSettings
 from chtrumor_core.models.learning.lessons import Lesson, Lessons
@@ -23,7 +25,9 @@ from chtrumor_core.progress import silent
 from chtrumor_core.recipes.corrections import learn
 from chtrumor_core.records.posts import Post, Thread
 from chtrumor_core.records.predictions import CantJudge
+from chtrumor_core.worker.tasks.scoring import Scorer
 from tests.tiny_models import label_sets, ranker_posts, save_tiny_encoder
+from tests.workspaces import add, assert_sources_are_true, only_sqlite, rows
 
 CLAIM = "people say this vaccine kills today."
 CHAT = [f"{post.text} today." for post in ranker_posts(40, seed=3)[1::2]]
@@ -124,3 +128,22 @@ def test_a_desks_labels_teach_both_networks(both, tmp_path):
     taught = Ranker(learn(both, lessons, tmp_path / "taught", silent))
     for fresh in (ranker_posts(40, seed=6), foreign(ranker_posts(40, seed=7))):
         assert sum(one.is_check_worthy == one.post.check_worthy for one in taught.score(fresh)) >= 32
+
+
+@only_sqlite
+def test_posts_scored_without_the_second_encoder_are_scored_again_once_it_is_there(store, both, monkeypatch):
+    shutil.copytree(both.path, place_for(ModelKind.RANKER, "both"))
+    use_model(ModelKind.RANKER, "both")
+    add(store, "tips", foreign(ranker_posts(2)))
+
+    def unjudged_after_a_start():
+        scorer = Scorer(store)
+        while scorer.step():
+            pass
+        return rows(store, "SELECT cant_judge FROM scores")
+
+    with monkeypatch.context() as offline:
+        offline.setattr(Ranker, "_other_languages", property(lambda ranker: ranker._main))
+        assert unjudged_after_a_start() == [(CantJudge.NOT_ENGLISH,)] * 2
+    assert unjudged_after_a_start() == [(None,)] * 2
+    assert_sources_are_true(store)

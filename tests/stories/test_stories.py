@@ -3,6 +3,7 @@
 import pytest
 
 from chtrumor_core.desk.claims import claims, handoff, triage
+from chtrumor_core.desk.factchecks import fact_checks
 from chtrumor_core.desk.posts.streams import delete_stream
 from chtrumor_core.desk.queue.standing import standings
 from chtrumor_core.desk.stories import arranging, stories
@@ -147,3 +148,56 @@ def test_a_claim_that_was_merged_before_there_were_stories_founds_none(store):
         connection.exec_driver_sql("DELETE FROM story_vectors")
     group_all(store)
     assert (story(store, 2).id, cards(store, stream)) == (claim(store, 2), [(1, 3), (2, 2)])
+
+
+@only_sqlite
+def test_editing_a_merged_story_erases_nothing_that_its_other_part_holds(store):
+    two_rumours(store)
+    triage.change(store, [claim(store, 1)], "Ann", status="checking", verdict="false", owner="Ann")
+    triage.change(store, [claim(store, 4)], "Bo", status="checking", statement="Banks freeze.", owner="Bo")
+    arranging.merge(store, claim(store, 4), claim(store, 1), "Ann")
+    edit(store, 1, Field.HARM, "high")
+    banks = story(store, 1).states[claim(store, 4)]
+    assert (banks.statement, banks.owner, banks.harm) == ("Banks freeze.", "Bo", "high")
+
+
+@only_sqlite
+def test_undoing_a_merge_of_claims_puts_the_claim_back_in_its_story(store):
+    stream = two_rumours(store)
+    first, into = claim(store, 1), claim(store, 4)
+    claims.merge(store, [first], into, "Ann")
+    claims.undo_merge(store, first, into, "Ann")
+    group_all(store)
+    assert cards(store, stream) == [(1, 3), (4, 2)]
+
+
+@only_sqlite
+def test_a_post_whose_text_is_completed_stays_in_the_story_that_a_person_put_it_in(store):
+    two_rumours(store)
+    arrive(store, {9: "the school will not open again until the… https://t.co/a"}, cut_off=True)
+    arranging.merge(store, claim(store, 9), claim(store, 1), "Ann")
+    arrive(store, {9: "the school will not open again until the water is clean"})
+    assert story(store, 9).id == story(store, 1).id
+
+
+@only_sqlite
+def test_a_merged_story_gets_its_name_back_when_it_is_split_off(store):
+    two_rumours(store)
+    _, named = arranging.split(store, claim(store, 4), [claim(store, 4)], "Ann")
+    arranging.rename(store, named, "Banks", "Ann")
+    arranging.merge(store, claim(store, 4), named, "Ann")
+    moved = arranging.merge(store, named, claim(store, 1), "Ann")
+    arranging.split(store, claim(store, 1), moved, "Ann")
+    assert story(store, 4).name == "Banks"
+
+
+@only_sqlite
+def test_confirming_the_desks_own_check_copies_no_posts_text_into_the_history(store):
+    two_rumours(store)
+    triage.change(store, [claim(store, 1)], "Ann", status="done")
+    with store.writing() as connection:
+        archives.mirror_own_checks(connection)
+    [(number,)] = rows(store, "SELECT number FROM fact_checks")
+    fact_checks.decide(store, claim(store, 4), number, True, "Ann")
+    [event] = triage.history(store, claim(store, 4))
+    assert event.new == f"Confirmed the match with the desk's check of claim {claim(store, 1)}"

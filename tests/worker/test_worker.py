@@ -17,9 +17,13 @@ from chtrumor_core.desk.background import (
     submit_upload,
     uploads_folder,
 )
+from chtrumor_core.desk.factchecks import feeds
+from chtrumor_core.desk.queue import views
 from chtrumor_core.models.threads.model import ThreadModel
 from chtrumor_core.readers import ReadOptions
+from chtrumor_core.store.stories import alerts
 from chtrumor_core.worker import runner
+from chtrumor_core.worker.tasks import alerting
 from tests.datasets.conftest import checkthat2020
 from tests.tiny_models import ranker_posts, thread_posts
 from tests.workspaces import Predictor, add, only_sqlite, post, python, rows, tweet_id, wait_for
@@ -190,3 +194,21 @@ def test_an_idle_worker_sleeps_and_then_leaves_to_free_its_models(store, monkeyp
     worker.run()  # it returns only by leaving
     worker.stop.set()
     assert 1 <= len(steps) <= 2  # renewing the lease woke no task
+
+
+@only_sqlite
+def test_a_feed_and_an_alert_do_not_keep_the_models_in_memory(store, monkeypatch):
+    feeds.follow(store, "https://127.0.0.1/feed")  # no task here fetches it
+    views.save_view(store, "All", add(store, "tips", [post(1)]), {}, "Ann")
+    with store.writing() as connection:
+        alerts.add(connection, view_id=1, channel="Slack", secret="none", dashboard="", by="Ann")
+    monkeypatch.setattr(runner, "_TASKS", (runner.Alerter,))
+    monkeypatch.setattr(alerting, "SECONDS_BETWEEN_ROUNDS", 0.01)
+    monkeypatch.setattr(runner, "_RENEWAL_SECONDS", 0.2)
+    monkeypatch.setattr(runner, "IDLE_SECONDS_BEFORE_LEAVING", 1.5)
+    worker = runner.Worker(store, leave_when_idle=True)
+    (running := threading.Thread(target=worker.run)).start()
+    try:
+        wait_for(lambda: not running.is_alive(), 30)
+    finally:
+        worker.stop.set()

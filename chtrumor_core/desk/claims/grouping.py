@@ -15,13 +15,13 @@ from chtrumor_core.models.claims.grouping.guards import MERGE_FROM, NEIGHBOURS, 
 from chtrumor_core.models.claims.grouping.wording import Wording
 from chtrumor_core.records.posts import Post
 from chtrumor_core.store import Connection, Store
-from chtrumor_core.store.claims import claims, grouping, triage, vectors
+from chtrumor_core.store.claims import claims, grouping, vectors
 from chtrumor_core.store.claims.claim_tables import story_vectors
 from chtrumor_core.store.claims.claims import Placement
 from chtrumor_core.store.claims.vectors import PostVector
 from chtrumor_core.store.posts.posts import posts_by_id
 from chtrumor_core.store.predictions.predictions import claim_sentences
-from chtrumor_core.store.stories import coming_back, membership
+from chtrumor_core.store.stories import coming_back, membership, placing
 
 
 @dataclass(frozen=True, slots=True)
@@ -149,6 +149,7 @@ def _nearest(connection: Connection, wording: Wording, near: Iterable[tuple[Post
 
 
 def _is_undecided(connection: Connection, placement: Placement) -> bool:
-    """Whether the post is alone in a claim that no person has done anything to."""
+    """Returns whether the post is alone in its claim, and no person has done anything to its story."""
     is_alone = claims.sizes(connection, [placement.claim_id])[placement.claim_id] == 1
-    return is_alone and not placement.pinned and not triage.history(connection, placement.claim_id)
+    story_ids = membership.story_ids(connection, [placement.claim_id]).values()
+    return is_alone and not placement.pinned and not placing.decided(connection, story_ids)

@@ -90,11 +90,13 @@ def decide(
         claim_ids, action = sorted(set(filter(None, current))), triage.new_action()
         shown = fact_checks.matches_of(connection, claim_ids)
         verb = {True: "Confirmed", False: "Rejected", None: "Reopened"}[confirmed]
+        # The desk's own check may quote a post, and the history could not forget that text if it is blanked.
+        own_id = match.own_claim_id
+        check = f"the desk's check of claim {own_id}" if own_id else f"“{match.check.claim}”"
         for key in claim_ids:
             score = next((one.score for one in shown.get(key, ()) if one.number == number), None)
             fact_checks.add_decision(connection, key, number, confirmed, by, score)
-            said = f"{verb} the match with “{match.check.claim}”"
-            triage.record(connection, key, Field.MATCH, said, by, action=action)
+            triage.record(connection, key, Field.MATCH, f"{verb} the match with {check}", by, action=action)
 
 
 def decisions(store: Store, claim_id: int) -> list[Match]:

@@ -24,7 +24,7 @@ from chtrumor_core.progress import Progress, silent
 from chtrumor_core.readers import ReadOptions, ReadReport, read_posts
 from chtrumor_core.records.identity import Identities
 from chtrumor_core.records.labels import Annotation, Origin, answers_in
-from chtrumor_core.records.phone_numbers import with_masked_senders
+from chtrumor_core.records.phone_numbers import masked_title, with_masked_senders
 from chtrumor_core.records.posts import Post
 from chtrumor_core.store import Connection, Store
 from chtrumor_core.store.annotation import annotations
@@ -71,7 +71,7 @@ def stream_name_for(path: Path) -> str:
     path = path.resolve()
     if path.suffix.lower() in _WRAPPING_SUFFIXES:
         path = path.with_suffix("")
-    return (path.name if path.is_dir() else path.stem).strip()[:MAX_NAME_LENGTH] or "posts"
+    return masked_title(path.name if path.is_dir() else path.stem).strip()[:MAX_NAME_LENGTH] or "posts"
 
 
 def import_files(
@@ -82,7 +82,7 @@ def import_files(
     progress: Progress = silent,
 ) -> ImportReport:
     report = ImportReport(stream_name_for(paths[0]) if stream is None else stream)
-    progress(f"Reading {paths[0].name}", 0, None)
+    progress(f"Reading {masked_title(paths[0].name)}", 0, None)
     carried = CarriedPredictions()
     keeper = PictureKeeper(store, progress)
     posts = read_posts(

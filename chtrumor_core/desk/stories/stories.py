@@ -131,4 +131,5 @@ def _share(
     connection: Connection, story: Story, followers: list[int], by: str, action: str, up_to: int | None
 ) -> None:
     joined = membership.claims_in(connection, [story.id], up_to)
-    triage.copy_check(connection, story.head, [one for one in followers if one in joined], by, action)
+    followers = [one for one in followers if one in joined]
+    triage.share_check(connection, story.head, story.state, followers, by, action)

@@ -91,7 +91,8 @@ def copies(connection: Connection, wordings: Iterable[str]) -> dict[str, Placeme
 
 def merge(connection: Connection, from_claim: int, to_claim: int, *, pinned: bool) -> None:
     """Its leading posts go on leading, so later repeats of either claim join the merged one."""
-    membership.detach(connection, [from_claim])
+    if (left := membership.detach(connection, [from_claim])[1]) is not None:
+        membership.assign(connection, {from_claim: left})  # Undoing the merge returns it to that story.
     coming_back.unsettle(connection, from_claim)
     moved = update(claim_posts).where(claim_posts.c.claim_id == from_claim)
     connection.execute(moved.values(claim_id=to_claim, pinned=pinned))

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from sqlalchemy import Connection, delete, select, update
 
 from chtrumor_core.store.claims.claim_tables import claim_posts, claims
-from chtrumor_core.store.claims.claims import replace_lost_first_posts
+from chtrumor_core.store.claims.claims import replace_lost_first_posts, resolve
 from chtrumor_core.store.claims.triage_tables import merges
 from chtrumor_core.store.engine.statements import in_chunks, upsert
+from chtrumor_core.store.stories import membership
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,3 +44,7 @@ def reverse(connection: Connection, merge: Merge) -> None:
     )
     connection.execute(delete(merges).where(merges.c.claim_id == merge.claim_id))
     replace_lost_first_posts(connection, [merge.claim_id, merge.into_id])
+    # The story that it left may have another id by now.
+    left = resolve(connection, membership.story_ids(connection, [merge.claim_id])[merge.claim_id])
+    fellow = left or merge.claim_id
+    membership.assign(connection, {merge.claim_id: membership.story_ids(connection, [fellow])[fellow]})

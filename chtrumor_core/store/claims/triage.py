@@ -79,15 +79,23 @@ def apply(
     return bool(changed)
 
 
-def copy_check(
-    connection: Connection, from_claim: int, to_claims: Iterable[int], by: str, action: str
+def share_check(
+    connection: Connection, head: int, before: ClaimState, followers: Iterable[int], by: str, action: str
 ) -> None:
-    """The other claims take every field of this one. Its verdict keeps its author and its date."""
-    source = locked_state(connection, from_claim)
-    values = {field: getattr(source, field) for field in _STATE_FIELDS}
-    for claim_id in to_claims:
-        if claim_id != from_claim and apply(connection, claim_id, values, by, action):
-            _save(connection, claim_id, {"verdict_by": source.verdict_by, "verdict_at": source.verdict_at})
+    """Copies the head claim's check to the followers. `before` is the head's state before this action.
+
+    A follower takes the status, and each field that is empty or that it shared with the head. A value of its
+    own is never overwritten. A copied verdict keeps its author and its date.
+    """
+    now = locked_state(connection, head)
+    for claim_id in followers:
+        own = locked_state(connection, claim_id)
+        taken = {field for field in _STATE_FIELDS if getattr(own, field) in (None, getattr(before, field))}
+        if own.rated not in (None, before.rated):
+            taken -= {Field.VERDICT, Field.RATING}
+        values = {field: getattr(now, field) for field in _STATE_FIELDS if field in {*taken, Field.STATUS}}
+        if claim_id != head and apply(connection, claim_id, values, by, action) and Field.VERDICT in taken:
+            _save(connection, claim_id, {"verdict_by": now.verdict_by, "verdict_at": now.verdict_at})
 
 
 def _signature(connection: Connection, claim_id: int, verdict: str | None) -> tuple[str, datetime] | None:

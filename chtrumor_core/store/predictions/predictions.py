@@ -60,10 +60,17 @@ def save_scores(
     return {(one.post.id, one.post.text) for one in fresh}
 
 
-def drop_provisional(connection: Connection, model_id: str, post_id: str) -> None:
-    with tallies.kept_true(connection, [post_id]):
-        its_row = scores.c.post_id == post_id, unindexed(scores.c.model_id) == model_id
-        connection.execute(delete(scores).where(*its_row, IS_PROVISIONAL))
+def drop_scores(
+    connection: Connection, model_id: str, post_ids: Sequence[str], *, only_provisional: bool = False
+) -> None:
+    theirs = delete(scores).where(scores.c.post_id.in_(post_ids), unindexed(scores.c.model_id) == model_id)
+    with tallies.kept_true(connection, post_ids):
+        connection.execute(theirs.where(IS_PROVISIONAL) if only_provisional else theirs)
+
+
+def unjudged_as_not_english(connection: Connection, model_id: str, limit: int) -> list[str]:
+    query = select(scores.c.post_id).where(scores.c.cant_judge == CantJudge.NOT_ENGLISH)
+    return list(connection.scalars(query.where(unindexed(scores.c.model_id) == model_id).limit(limit)))
 
 
 def scores_of(

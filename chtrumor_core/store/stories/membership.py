@@ -54,7 +54,8 @@ def detach(connection: Connection, leaving: Collection[int]) -> tuple[int, int |
         rename(connection, old_id, None)
         for ids in in_chunks(staying):
             connection.execute(update(claims).where(claims.c.id.in_(ids)).values(story_id=rest_id))
-    new_id = old_id if old_id in leaving else first
+    # A claim that was once a named story gives the new story its id, and so its name.
+    new_id = old_id if old_id in leaving else min(names(connection, leaving), default=first)
     assign(connection, dict.fromkeys(leaving, new_id))
     return new_id, rest_id
 

@@ -4,7 +4,7 @@ from chtrumor_core.desk.background import Duty, JobKind
 from chtrumor_core.desk.predictions.rivals import ranker_named
 from chtrumor_core.errors import ModelError
 from chtrumor_core.store.posts.posts import posts_by_id
-from chtrumor_core.store.predictions import backlog, comparisons, predictions
+from chtrumor_core.store.predictions import comparisons, predictions
 from chtrumor_core.store.work import Job
 from chtrumor_core.worker.task import JobTask
 
@@ -33,7 +33,4 @@ class Comparer(JobTask):
             if not all(0 <= one.score <= 1 for one in scored):
                 raise ModelError("Its scores are not probabilities. Copy the model again, or retrain it.")
             with self.store.writing() as connection:
-                predictions.save_scores(connection, folder.id, scored)
-                # Saving the scores cleared the posts' flags, but the ranker in use may still have to score
-                # them.
-                backlog.recheck_posts(connection, posts)
+                predictions.save_scores(connection, folder.id, scored, in_use=False)

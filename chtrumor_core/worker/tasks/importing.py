@@ -11,6 +11,7 @@ from chtrumor_core.desk.factchecks.archives import ArchiveReport, import_fact_ch
 from chtrumor_core.desk.posts.importing import ImportReport, import_dataset, import_files
 from chtrumor_core.errors import ChtrumorError
 from chtrumor_core.readers import ReadOptions
+from chtrumor_core.records.phone_numbers import masked_title
 from chtrumor_core.store.work import Job
 from chtrumor_core.worker.task import JobTask
 
@@ -23,7 +24,7 @@ class Importer(JobTask):
         try:
             report = self._run(job, [folder / name for name in job.arguments.get("files", ())])
         except ChtrumorError as error:  # the user knows the files by their names
-            raise ChtrumorError(str(error).replace(f"{folder}/", "")) from error
+            raise ChtrumorError(masked_title(str(error).replace(f"{folder}/", ""))) from error
         return asdict(report) | {"summary": report.summary()}
 
     def clean_up(self, job: Job) -> None:
