@@ -49,7 +49,6 @@ def test_labels_fill_in_the_field_of_their_question():
     bare = Post(id="1", text="")
     stances = labels(("file", "query"), ("a", "deny"), question=Question.STANCE)
     assert stances.applied(bare) == Post(id="1", text="", stance=Stance.DENY)
-    assert stances.applied(bare, files_only=True).stance is Stance.QUERY
     assert labels(("a", "no")).applied(bare).check_worthy is False
 
 

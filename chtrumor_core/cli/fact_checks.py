@@ -7,38 +7,36 @@ from typing import Annotated
 import typer
 
 from chtrumor_core.cli.output import note, terminal_progress
-from chtrumor_core.cli.reading import DayFirstOption, EncodingOption, SheetOption, print_report, read_options
+from chtrumor_core.cli.reading import (
+    print_report,
+    reads_files,
+)
 from chtrumor_core.cli.tables import printable, write_text_table
 from chtrumor_core.errors import ChtrumorError
+from chtrumor_core.readers import ReadOptions
 
 app = typer.Typer(help="Keep the earlier fact-checks that claims are compared with.", no_args_is_help=True)
 
 
 @app.command("import")
+@reads_files
 def import_(
     paths: Annotated[
         list[Path], typer.Argument(metavar="PATH...", help="ClaimReview JSON, CSV, TSV or xlsx.")
     ],
     archive: Annotated[str | None, typer.Option(help="Its name. By default, the first file's.")] = None,
-    column: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="FIELD=HEADER",
-            help="The column of claim, title, publisher, rating, url, date, language or id. May be repeated.",
-        ),
-    ] = None,
-    day_first: DayFirstOption = None,
-    encoding: EncodingOption = None,
-    sheet: SheetOption = None,
+    *,
+    options: ReadOptions,
 ) -> None:
-    """Store fact-checks in the workspace, and leave the matching to the worker."""
+    """Store fact-checks in the workspace, and leave the matching to the worker.
+
+    The fields for --column are claim, title, publisher, rating, url, date, language and id.
+    """
     from chtrumor_core.desk.factchecks.archives import import_fact_checks
     from chtrumor_core.store import Store
 
     with terminal_progress() as progress:
-        report = import_fact_checks(
-            Store.open(), paths, archive, read_options(column, day_first, encoding, sheet), progress
-        )
+        report = import_fact_checks(Store.open(), paths, archive, options, progress)
     print_report(report.reading)
     typer.echo(printable(report.summary()))
 

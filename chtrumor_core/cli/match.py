@@ -11,12 +11,8 @@ import chtrumor_core
 from chtrumor_core.cli.inputs import PathsArgument, posts_in
 from chtrumor_core.cli.output import OutputOption, note, open_output, terminal_progress
 from chtrumor_core.cli.reading import (
-    ColumnOption,
-    DayFirstOption,
-    EncodingOption,
-    SheetOption,
     print_report,
-    read_options,
+    reads_files,
 )
 from chtrumor_core.cli.tables import write_text_table
 from chtrumor_core.factchecks.reading import read_fact_checks
@@ -30,6 +26,7 @@ class MatchFormat(StrEnum):
     JSONL = "jsonl"
 
 
+@reads_files
 def match(
     paths: PathsArgument,
     against: Annotated[
@@ -41,15 +38,13 @@ def match(
     top: Annotated[int, typer.Option(min=1, help="How many matches to list for each post.")] = 5,
     format: MatchFormat = MatchFormat.TABLE,
     output: OutputOption = None,
-    column: ColumnOption = None,
-    day_first: DayFirstOption = None,
-    encoding: EncodingOption = None,
-    sheet: SheetOption = None,
+    *,
+    options: ReadOptions,
 ) -> None:
     """Find the earlier fact-checks that each post repeats, best first."""
-    posts = posts_in(paths, read_options(column, day_first, encoding, sheet))
+    posts = posts_in(paths, options)
     report = ReadReport()
-    checks = list(read_fact_checks(against, options=ReadOptions(day_first=day_first), report=report))
+    checks = list(read_fact_checks(against, options=ReadOptions(day_first=options.day_first), report=report))
     print_report(report)
     if any(check.invented for check in checks):
         note("These fact-checks are invented.")

@@ -9,6 +9,7 @@ from chtrumor_core.readers.repair import checked_length, storable
 from chtrumor_core.readers.times import parse_time
 from chtrumor_core.readers.values import Record, parse_count, platform_named, web_link, web_links
 from chtrumor_core.records.posts import Post, Stance, Veracity
+from chtrumor_core.writers.records import FLAG_COLUMNS
 
 # No other tool writes these together.
 OWN_MARKS = frozenset({"id", "text", "raw_text", "cut_off", "invented"})
@@ -27,9 +28,7 @@ def _text(value: object) -> str:
 _PARSERS: dict[str, Any] = {
     **{field.name: _text for field in fields(Post) if field.name not in ("namespace", "votes")},
     **dict.fromkeys(("id", "parent_id", "conversation_id"), lambda value: checked_id(_text(value))),
-    **dict.fromkeys(
-        ("check_worthy", "has_media", "cut_off", "invented", "context"), lambda value: _exactly(bool, value)
-    ),
+    **dict.fromkeys(FLAG_COLUMNS, lambda value: _exactly(bool, value)),
     **dict.fromkeys(("reposts", "likes", "followers"), parse_count),
     "created_at": parse_time,
     "stance": Stance,

@@ -50,8 +50,8 @@ LABELS: dict[Question, dict[str, Label | None]] = {
     question: {word: label for label, words in spellings.items() for word in words.split()}
     for question, spellings in _SPELLINGS.items()
 }
+LABELS |= dict.fromkeys((Question.MAKES_CLAIM, Question.HARMFUL), LABELS[Question.CHECK_WORTHY])
 _EXPECTED = {
-    Question.CHECK_WORTHY: "yes or no",
     Question.STANCE: "support, deny, query or comment",
     Question.VERACITY: "true, false or unverified",
 }
@@ -85,7 +85,7 @@ def read_label(question: Question, cell: str | None, log: FileLog) -> Any:
     labels = LABELS[question]
     word = cell if cell in labels else label_word(cell)
     if word not in labels:
-        log.note(f"{question} labels other than {_EXPECTED[question]} were left out", cell)
+        log.note(f"{question} labels other than {_EXPECTED.get(question, 'yes or no')} were left out", cell)
     return labels.get(word)
 
 

@@ -9,7 +9,7 @@ from chtrumor_core.readers.report import FileLog
 from chtrumor_core.readers.tables.columns import known_field
 from chtrumor_core.readers.values import LABELS, header_key, label_word
 from chtrumor_core.records.labels import NO, YES
-from chtrumor_core.records.posts import Question, Vote
+from chtrumor_core.records.posts import ASKED, Question, Vote
 
 _UNSPECIFIC_NAMES = ("label", "labels", "choice", "choices", "class", "answer")
 _LONGEST_NAME = 80
@@ -36,9 +36,9 @@ def votes_in(
 
 
 def _question(name: str, word: str, chosen: Mapping[str, str], log: FileLog) -> Question | None:
-    fitting = [question for question in Question if word in LABELS[question]]
-    named = [one for one in Question if header_key(chosen.get(one, "")) == header_key(name)]
-    named = named or [one for one in Question if one == known_field(name) and one not in chosen]
+    fitting = [question for question in ASKED if word in LABELS[question]]
+    named = [one for one in ASKED if header_key(chosen.get(one, "")) == header_key(name)]
+    named = named or [one for one in ASKED if one == known_field(name) and one not in chosen]
     if named:
         fitting = [question for question in fitting if question in named]
     elif len(fitting) > 1:  # yes, no, true and false

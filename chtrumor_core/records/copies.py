@@ -8,8 +8,8 @@ from dataclasses import fields, replace
 from datetime import time
 from typing import Any
 
-from chtrumor_core.records.labels import YES, Label
-from chtrumor_core.records.posts import Post, Question, Stance, Veracity, Vote, is_content_id
+from chtrumor_core.records.labels import Label, as_field
+from chtrumor_core.records.posts import Post, Question, Vote, is_content_id
 
 # Tools differ in how they write links, leading handles, retweets, quotes and spaces.
 _NOT_THE_MESSAGE = re.compile(
@@ -29,11 +29,6 @@ _NOT_DETAILS = {
 }
 _DETAILS = tuple(field.name for field in fields(Post) if field.name not in _NOT_DETAILS)
 _CORRECTABLE = tuple(name for name in _DETAILS if name not in ("has_media", "invented"))
-_LABEL_OF: dict[Question, Any] = {
-    Question.CHECK_WORTHY: YES.__eq__,
-    Question.STANCE: Stance,
-    Question.VERACITY: Veracity,
-}
 _LOST_BY_CUTTING = 8  # letters at the end of a cut-off text that may be half a link or a handle
 
 
@@ -82,7 +77,7 @@ def with_votes(post: Post, votes: Iterable[Vote]) -> Post:
     labels: dict[str, Any] = {}
     for question in {vote.question for vote in latest}:
         answer = Label({one.annotator: one.value for one in latest if one.question is question}).answer
-        labels[question] = answer and _LABEL_OF[question](answer)
+        labels[question] = as_field(question, answer)
     return replace(post, votes=tuple(latest), **labels)
 
 

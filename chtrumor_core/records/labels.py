@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum
+from typing import Any
 
 from chtrumor_core.records.posts import Post, Question, Stance, Veracity
 
@@ -141,20 +142,20 @@ class Labels:
     def of(self, post_id: str, question: Question) -> Label:
         return self._labels.get((post_id, question)) or Label()
 
-    def applied(self, post: Post, *, files_only: bool = False) -> Post:
-        """The post with its label fields filled in."""
-        labels = (self.of(post.id, question) for question in Question)
-        worthy, stance, veracity = (label.from_file if files_only else label.value for label in labels)
-        return replace(
-            post,
-            check_worthy=worthy == YES if worthy else None,
-            stance=Stance(stance) if stance else None,
-            veracity=Veracity(veracity) if veracity else None,
-        )
+    def applied(self, post: Post) -> Post:
+        """Returns the post with its label fields filled in."""
+        return replace(post, **{one.value: as_field(one, self.of(post.id, one).value) for one in Question})
+
+
+def as_field(question: Question, answer: str | None) -> Any:
+    """Converts an annotation's answer to the type of the post's field."""
+    if not answer:
+        return None
+    kind = {Question.STANCE: Stance, Question.VERACITY: Veracity}.get(question)
+    return kind(answer) if kind else answer == YES
 
 
 def answers_in(post: Post) -> dict[Question, str]:
-    """The labels that a post carries, as annotations spell them."""
-    worthy = None if post.check_worthy is None else YES if post.check_worthy else NO
-    answers = {Question.CHECK_WORTHY: worthy, Question.STANCE: post.stance, Question.VERACITY: post.veracity}
-    return {question: str(answer) for question, answer in answers.items() if answer}
+    """Returns the labels that a post carries, as annotations spell them."""
+    known = {question: label for question in Question if (label := getattr(post, question)) is not None}
+    return {question: {True: YES, False: NO}.get(label, str(label)) for question, label in known.items()}

@@ -38,6 +38,12 @@ class Question(StrEnum):
     CHECK_WORTHY = "check_worthy"
     STANCE = "stance"
     VERACITY = "veracity"
+    # CheckThat! 2022's tasks 1B and 1C. Only files answer these.
+    MAKES_CLAIM = "makes_claim"
+    HARMFUL = "harmful"
+
+
+ASKED = (Question.CHECK_WORTHY, Question.STANCE, Question.VERACITY)  # the questions that annotators answer
 
 
 class Vote(NamedTuple):
@@ -78,7 +84,9 @@ class Post:
     forwarded_from: str | None = None  # in a chat; `author` is who forwarded it
     picture: str | None = None  # the id of the picture that it shows
     picture_text: str | None = None  # what was read from that picture; `text` ends with it
-    votes: tuple[Vote, ...] = ()  # the labels above are their majority; stored as annotations
+    makes_claim: bool | None = None
+    harmful: bool | None = None
+    votes: tuple[Vote, ...] = ()  # its labels are their majority; stored as annotations
 
     @property
     def platform(self) -> str | None:

@@ -14,7 +14,7 @@ from chtrumor_core.store.claims import claims
 from chtrumor_core.store.engine.statements import in_chunks
 from chtrumor_core.store.posts import threads
 from chtrumor_core.store.posts.posts import posts_by_id
-from chtrumor_core.store.predictions.backlog import recheck_posts
+from chtrumor_core.store.predictions.backlog import queue_posts
 
 logger = logging.getLogger(__name__)
 
@@ -38,5 +38,5 @@ def grouped_lessons(store: Store, kind: ModelKind, people_only: bool, progress: 
     for some in in_chunks(sorted(posts)):
         grouping.group([posts[post_id] for post_id in some])
         with store.writing() as connection:
-            recheck_posts(connection, some)  # the worker looks again once it knows each post's main sentence
+            queue_posts(connection, some)  # the worker looks again once it knows each post's main sentence
     return gather_lessons(store, kind, people_only=people_only)

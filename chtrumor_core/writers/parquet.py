@@ -9,13 +9,13 @@ from pyarrow.parquet import ParquetWriter
 
 from chtrumor_core.records.outputs import OUTPUTS
 from chtrumor_core.records.posts import Stance, Veracity
-from chtrumor_core.writers.records import POST_COLUMNS
+from chtrumor_core.writers.records import FLAG_COLUMNS, POST_COLUMNS
 
 _ROWS_PER_GROUP = 10_000
 _TEXT, _FLAG, _COUNT, _REAL = pa.string(), pa.bool_(), pa.int64(), pa.float64()
 _POST = {
     **dict.fromkeys(POST_COLUMNS, _TEXT),
-    **dict.fromkeys(("check_worthy", "has_media", "cut_off", "invented", "context"), _FLAG),
+    **dict.fromkeys(FLAG_COLUMNS, _FLAG),
     **dict.fromkeys(("reposts", "likes", "followers"), _COUNT),
     "links": pa.list_(_TEXT),
 }

@@ -11,6 +11,7 @@ from chtrumor_core.records.posts import Post
 POST_COLUMNS = tuple(
     field.name.replace("namespace", "platform") for field in fields(Post) if field.name != "votes"
 )
+FLAG_COLUMNS = ("check_worthy", "makes_claim", "harmful", "has_media", "cut_off", "invented", "context")
 # JSON allows these inside strings, but many programs end a line at them.
 _LINE_ENDS = ("\x85", "\u2028", "\u2029")
 

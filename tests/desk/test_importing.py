@@ -9,6 +9,7 @@ import pytest
 from chtrumor_core.desk.annotation.annotating import annotate, current_labels
 from chtrumor_core.desk.background import submit_upload
 from chtrumor_core.desk.posts import importing
+from chtrumor_core.desk.posts.exporting import ExportFormat, export_posts
 from chtrumor_core.desk.posts.importing import import_files, import_sample
 from chtrumor_core.desk.posts.streams import all_streams, delete_stream, find_stream
 from chtrumor_core.desk.posts.trying import keep_thread, thread_in
@@ -288,3 +289,16 @@ def test_pasted_posts_without_parents_do_not_join_stored_threads(store):
     keep_thread(store, thread, "pasted")
     assert [len(thread_of(store, one).posts) for one in (tweet_id(0), tweet_id(2), thread.id)] == [2, 2, 2]
     assert thread_of(store, tweet_id(2)).source.parent_id is None
+
+
+@only_sqlite
+def test_the_labels_of_checkthats_other_tasks_are_stored_as_their_own_questions(store, tmp_path):
+    for task, label in (("1A_checkworthy", 0), ("1B_claim", 1), ("1C_harmful", 0)):
+        path = tmp_path / f"CT22_english_{task}_dev.tsv"
+        path.write_text(f"tweet_id\ttweet_text\tclass_label\n{tweet_id(1)}\tThe bridge is shut\t{label}\n")
+        assert importing.import_files(store, [path], "2022").labels == 1
+    for format in ExportFormat:
+        with (path := tmp_path / f"out.{format}").open("wb") as out:
+            export_posts(store, None, format, out)
+        (post,) = read_posts([path])
+        assert (post.check_worthy, post.makes_claim, post.harmful) == (False, True, False)

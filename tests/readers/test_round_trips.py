@@ -36,6 +36,7 @@ POSTS = st.lists(
         text=TEXT | st.just(""),
         created_at=st.none() | st.datetimes(timezones=st.just(UTC)),
         check_worthy=st.none() | st.booleans(),
+        harmful=st.none() | st.booleans(),
         stance=st.none() | st.sampled_from(Stance),
         veracity=st.none() | st.sampled_from(Veracity),
         url=st.none() | LINK,

@@ -69,7 +69,7 @@ def test_checkthat_label_is_not_the_claim_column(read):
 
 def test_other_checkthat_tasks_labels_are_not_check_worthiness(read, report):
     (post,) = read(f"tweet_id\ttweet_text\tclass_label\n{A}\tHello\t1\n", "CT22_english_1C_harmful_dev.tsv")
-    assert post.check_worthy is None
+    assert (post.check_worthy, post.makes_claim, post.harmful) == (None, None, True)
     assert "not check-worthiness" in report.warnings[0]
 
 

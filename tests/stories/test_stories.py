@@ -2,16 +2,19 @@
 
 import pytest
 
+from chtrumor_core.desk.annotation.annotating import annotate
 from chtrumor_core.desk.claims import claims, handoff, triage
 from chtrumor_core.desk.factchecks import fact_checks
 from chtrumor_core.desk.posts.streams import delete_stream
 from chtrumor_core.desk.queue.standing import standings
 from chtrumor_core.desk.stories import arranging, stories
 from chtrumor_core.errors import InputError
+from chtrumor_core.records.posts import Question
 from chtrumor_core.records.triage import Field, Status
 from chtrumor_core.store.claims.claims import forget_texts
 from chtrumor_core.store.claims.triage import new_action
 from chtrumor_core.store.factchecks import archives
+from chtrumor_core.store.live import origins
 from chtrumor_core.store.queue import queue
 from chtrumor_core.store.queue.query import Sort
 from tests.embedders import group_all
@@ -201,3 +204,13 @@ def test_confirming_the_desks_own_check_copies_no_posts_text_into_the_history(st
     fact_checks.decide(store, claim(store, 4), number, True, "Ann")
     [event] = triage.history(store, claim(store, 4))
     assert event.new == f"Confirmed the match with the desk's check of claim {claim(store, 1)}"
+
+
+@only_sqlite
+def test_a_blanked_post_stays_in_its_story_when_someone_labels_it(store):
+    two_rumours(store)
+    with store.writing() as connection:
+        origins.blank(connection, copies(store, 5))
+    annotate(store, tweet_id(5), Question.CHECK_WORTHY, "yes", "Ann")
+    group_all(store)
+    assert story(store, 5).id == story(store, 4).id

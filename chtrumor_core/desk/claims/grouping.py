@@ -15,7 +15,7 @@ from chtrumor_core.models.claims.grouping.guards import MERGE_FROM, NEIGHBOURS, 
 from chtrumor_core.models.claims.grouping.wording import Wording
 from chtrumor_core.records.posts import Post
 from chtrumor_core.store import Connection, Store
-from chtrumor_core.store.claims import claims, grouping, vectors
+from chtrumor_core.store.claims import claims, grouping, triage, vectors
 from chtrumor_core.store.claims.claim_tables import story_vectors
 from chtrumor_core.store.claims.claims import Placement
 from chtrumor_core.store.claims.vectors import PostVector
@@ -101,12 +101,7 @@ class Grouping:
                 if copy and copy.post_id != post_id
                 else _nearest(connection, arrival.wording, others)
             )
-            if match and (there := claims.placements(connection, [match]).get(match)):
-                claim_id = there.claim_id
-                claims.merge(connection, old.claim_id, claim_id, pinned=False)
-            else:
-                membership.place_again(connection, claim_id)
-            vectors.forget(connection, [post_id], story_vectors)
+            claim_id = _move(connection, old, match)
         claims.place(connection, [replace(old, claim_id=claim_id, wording=arrival.wording.key)])
         led = old_vector.leads and claim_id == old.claim_id if old_vector else old.pinned
         leads = led or claims.first_post_id(connection, claim_id) == post_id
@@ -148,8 +143,26 @@ def _nearest(connection: Connection, wording: Wording, near: Iterable[tuple[Post
     return None
 
 
+def _move(connection: Connection, old: Placement, match: str | None) -> int:
+    """Merges a lone post's claim into its match's, or has its story found again. Returns the post's claim.
+
+    The post never leaves a story that a person has worked on.
+    """
+    there = claims.placements(connection, [match]).get(match) if match else None
+    claim_id = there.claim_id if there else old.claim_id
+    story_of = membership.story_ids(connection, {old.claim_id, claim_id})
+    is_same_story = there is not None and story_of[claim_id] == story_of[old.claim_id]
+    if not is_same_story and placing.decided(connection, [story_of[old.claim_id]]):
+        return old.claim_id
+    if there:
+        claims.merge(connection, old.claim_id, claim_id, pinned=False)
+    else:
+        membership.place_again(connection, claim_id)
+    vectors.forget(connection, [old.post_id], story_vectors)
+    return claim_id
+
+
 def _is_undecided(connection: Connection, placement: Placement) -> bool:
-    """Returns whether the post is alone in its claim, and no person has done anything to its story."""
+    """Returns whether the post is alone in a claim that no person has done anything to."""
     is_alone = claims.sizes(connection, [placement.claim_id])[placement.claim_id] == 1
-    story_ids = membership.story_ids(connection, [placement.claim_id]).values()
-    return is_alone and not placement.pinned and not placing.decided(connection, story_ids)
+    return is_alone and not placement.pinned and not triage.history(connection, placement.claim_id)

@@ -8,9 +8,8 @@ from chtrumor_core.readers.pictures.shelf import with_picture
 from chtrumor_core.readers.repair import checked_length, storable
 from chtrumor_core.store import Store
 from chtrumor_core.store.pictures import pictures
-from chtrumor_core.store.posts import threads
+from chtrumor_core.store.posts.derived import update_derived
 from chtrumor_core.store.posts.posts import posts_showing, replace_post
-from chtrumor_core.store.predictions import backlog
 
 
 def picture_content(store: Store, picture_id: str) -> bytes | None:
@@ -35,6 +34,4 @@ def correct_picture_text(store: Store, picture_id: str, text: str, by: str) -> N
         pictures.correct(connection, picture_id, text, by)
         for old, new in zip(stored, corrected, strict=True):
             replace_post(connection, old, new)
-        ids = [post.id for post in stored]
-        backlog.recheck_posts(connection, ids)
-        threads.relink(connection, corrected, ids)
+        update_derived(connection, [post.id for post in stored])

@@ -216,8 +216,7 @@ def _save_votes(connection: Connection, batch: Sequence[Post]) -> int:
 
 
 def _save_gold_labels(connection: Connection, batch: Sequence[Post], stream_id: int, labelled_by: str) -> int:
-    labelled = (post for post in batch if post.check_worthy is not None or post.stance or post.veracity)
-    answers = {post.id: answers_in(post) for post in labelled if not post.votes}
+    answers = {post.id: found for post in batch if not post.votes and (found := answers_in(post))}
     known = annotations.labels_of(connection, answers, stream_id)
     now = datetime.now(UTC)
     new = [

@@ -8,9 +8,9 @@ from chtrumor_core.records.copies import completed, corrections
 from chtrumor_core.records.posts import Post
 from chtrumor_core.store import Connection
 from chtrumor_core.store.live import origins
-from chtrumor_core.store.posts import streams, threads
+from chtrumor_core.store.posts import streams
+from chtrumor_core.store.posts.derived import update_derived
 from chtrumor_core.store.posts.posts import add_posts, posts_by_id, replace_post
-from chtrumor_core.store.predictions import backlog
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +38,7 @@ def save_posts(
     arrived = [post for post in batch if post.id not in stored]
     add_posts(connection, arrived)
     joined = streams.add_members(connection, stream_id, list(unique))
-    corrected: Counter[str] = Counter()
+    changed, corrected = set(returning), Counter[str]()
     for post in batch:
         if old := stored.get(post.id):
             is_own_file = post.namespace == old.namespace and not post.platform
@@ -50,9 +50,6 @@ def save_posts(
             new = replace(new, **changes) if changes else new
             if changes or new != old:
                 replace_post(connection, old, new)
-            if new != old or post.id in returning:
-                arrived.append(new)
-    changed = [post.id for post in arrived if post.id in stored]
-    backlog.recheck_posts(connection, changed)
+                changed.add(post.id)
     added = sum(not post.context and (post.id in joined or stored[post.id].context) for post in batch)
-    return Saved(batch, added, threads.relink(connection, arrived, changed), corrected)
+    return Saved(batch, added, update_derived(connection, changed, arrived), corrected)

@@ -9,7 +9,7 @@ from chtrumor_core.readers.errors import ColumnsError
 from chtrumor_core.readers.ids import MISSING, parse_id, tweet_link
 from chtrumor_core.readers.report import FileLog, shortened
 from chtrumor_core.readers.values import LABELS, header_key, label_word
-from chtrumor_core.records.posts import Question
+from chtrumor_core.records.posts import ASKED, Question
 from chtrumor_core.writers.records import POST_COLUMNS
 
 FIELDS = POST_COLUMNS
@@ -34,6 +34,8 @@ _HEADERS = {
     " checkworthylabel | worthy worthchecking",
     "stance": "stance stancelabel",
     "veracity": "veracity veracitylabel | verdict",
+    "makes_claim": "makesclaim",
+    "harmful": "harmful",
     "topic": "topic topicid | event",
     "url": "tweeturl statusurl posturl permalink tweetlink | url | link",
     "language": "language lang",
@@ -71,7 +73,9 @@ _OTHER_TEXT = re.compile(
 )
 _RAW_JSON = re.compile(r"""\s*(\[\s*)?\{\s*["']\w+["']\s*:""")
 _NOT_WORDS = re.compile(r"[\d\s.,+eE-]*|https?://\S+")
-_OTHER_CHECKTHAT_TASK = re.compile(r"(?<![a-z0-9])1[bcd](?![a-z0-9])|harmful|attentionworthy", re.IGNORECASE)
+# Only its name tells which task a CheckThat! 2022 file is for. No field holds the labels of task 1D.
+_CHECKTHAT_TASK = re.compile(r"(?<![a-z0-9])1[bcd](?![a-z0-9])|harmful|attentionworthy")
+_CHECKTHAT_QUESTIONS = {"1b": Question.MAKES_CLAIM, "1c": Question.HARMFUL, "harmful": Question.HARMFUL}
 
 Rows = Sequence[Sequence[str]]
 
@@ -123,7 +127,7 @@ def guess_columns(headers: Sequence[str], rows: Rows, chosen: Mapping[str, str],
         _add_unnamed_id(indexes, headers, rows)
     if "label" in indexes:
         index = indexes.pop("label")
-        if not indexes.keys() & set(Question) and (question := _question(headers[index], index, rows, log)):
+        if not indexes.keys() & set(ASKED) and (question := _question(headers[index], index, rows, log)):
             indexes.update({} if question in chosen else {question.value: index})
     return Columns(indexes, [headers[index] for index in texts])
 
@@ -204,18 +208,18 @@ def _add_unnamed_id(indexes: dict[str, int], headers: Sequence[str], rows: Rows)
 def _question(header: str, index: int, rows: Rows, log: FileLog) -> Question | None:
     """What a column called only "label" answers."""
     if header_key(header) == "classlabel":
-        if _OTHER_CHECKTHAT_TASK.search(log.name.rpartition("/")[2]):
-            log.warn(
-                "its name shows a CheckThat! task other than 1A, so class_label is not check-worthiness and "
-                "was not read. To measure against it all the same, add --column check_worthy=class_label."
-            )
-            return None
-        return Question.CHECK_WORTHY
+        if not (task := _CHECKTHAT_TASK.search(log.name.rpartition("/")[2].lower())):
+            return Question.CHECK_WORTHY
+        question = _CHECKTHAT_QUESTIONS.get(task[0])
+        log.warn(
+            "its name shows a CheckThat! task other than 1A, so class_label is not check-worthiness and was "
+            f"{f'read as {question}' if question else 'not read'}. "
+            "To measure against it all the same, add --column check_worthy=class_label."
+        )
+        return question
     words = [label_word(value) for value in column_values(rows, index)]
     fitting = [
-        question
-        for question in Question
-        if sum(word in LABELS[question] for word in words) > len(words) * 0.8
+        question for question in ASKED if sum(word in LABELS[question] for word in words) > len(words) * 0.8
     ]
     if len(fitting) == 1:
         return fitting[0]

@@ -151,6 +151,8 @@ class RowReader:
             check_worthy=read_label(Question.CHECK_WORTHY, get("check_worthy"), self._log),
             stance=read_label(Question.STANCE, get("stance"), self._log),
             veracity=read_label(Question.VERACITY, get("veracity"), self._log),
+            makes_claim=read_label(Question.MAKES_CLAIM, get("makes_claim"), self._log),
+            harmful=read_label(Question.HARMFUL, get("harmful"), self._log),
             topic=get("topic"),
             url=url,
             language=get("language"),

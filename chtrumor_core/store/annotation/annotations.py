@@ -10,7 +10,7 @@ from chtrumor_core.records.labels import Annotation, Labels, Origin, PickedBy
 from chtrumor_core.records.posts import Question
 from chtrumor_core.store.engine.statements import in_chunks, insert_new
 from chtrumor_core.store.posts.streams import is_shown_in
-from chtrumor_core.store.predictions.backlog import recheck_posts
+from chtrumor_core.store.predictions.backlog import queue_posts
 from chtrumor_core.store.queue.sources import is_source_in
 from chtrumor_core.store.tables import annotations, posts
 
@@ -23,14 +23,14 @@ def append(connection: Connection, new: Sequence[Annotation], stream_id: int | N
     if new:
         rows = [{name: getattr(one, name) for name in _FIELDS} | {"stream_id": stream_id} for one in new]
         connection.execute(insert(annotations), rows)
-        recheck_posts(connection, (one.post_id for one in new if one.question == Question.CHECK_WORTHY))
+        queue_posts(connection, (one.post_id for one in new if one.question == Question.CHECK_WORTHY))
 
 
 def append_once(connection: Connection, new: Annotation, action: str | None) -> None:
     """Does nothing if that action is already on record."""
     insert_new(connection, annotations, [{name: getattr(new, name) for name in _FIELDS} | {"action": action}])
     if new.question == Question.CHECK_WORTHY:
-        recheck_posts(connection, [new.post_id])
+        queue_posts(connection, [new.post_id])
 
 
 def made_by_action(connection: Connection, action: str) -> Annotation | None:

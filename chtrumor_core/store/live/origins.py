@@ -14,10 +14,9 @@ from chtrumor_core.store.engine.statements import in_chunks, insert_new, upsert
 from chtrumor_core.store.factchecks.archives import mirror_own_checks
 from chtrumor_core.store.factchecks.look_ups import forget_blanked
 from chtrumor_core.store.live.tables import blanked_texts, fetched_threads
+from chtrumor_core.store.posts.derived import update_derived
 from chtrumor_core.store.posts.posts import POST_COLUMNS, post_from, posts_by_id, replace_post
 from chtrumor_core.store.posts.streams import is_member, thread_ids
-from chtrumor_core.store.posts.threads import relink
-from chtrumor_core.store.predictions.backlog import recheck_posts
 from chtrumor_core.store.predictions.probes import forget_copies
 from chtrumor_core.store.tables import posts, scores
 
@@ -76,7 +75,7 @@ def blank(connection: Connection, gone: Sequence[Post]) -> None:
     # This can't wait for the worker, which may not be running when a command rechecks.
     forget_blanked(connection)
     mirror_own_checks(connection)
-    relink(connection, gone)
+    update_derived(connection, [post.id for post in gone])
 
 
 def restore(connection: Connection, fetched: Sequence[Post]) -> int:
@@ -90,8 +89,7 @@ def restore(connection: Connection, fetched: Sequence[Post]) -> int:
             connection.execute(delete(blanked_texts).where(blanked_texts.c.digest == _digest(post.text)))
     if restored:
         cases.restore(connection, restored)
-        recheck_posts(connection, (post.id for post in restored))
-        relink(connection, restored)
+        update_derived(connection, [post.id for post in restored])
     return len(restored)
 
 

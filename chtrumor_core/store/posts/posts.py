@@ -11,7 +11,7 @@ from chtrumor_core.records.identity import row_key
 from chtrumor_core.records.posts import Post
 from chtrumor_core.store.engine.statements import in_chunks, insert_columns
 from chtrumor_core.store.factchecks.tables import look_ups
-from chtrumor_core.store.queue import sources, tallies
+from chtrumor_core.store.queue import tallies
 from chtrumor_core.store.tables import memberships, posts, scores
 
 _FIELDS = tuple(field.name for field in fields(Post) if field.name in posts.columns)
@@ -65,9 +65,8 @@ def add_posts(connection: Connection, new: Sequence[Post]) -> None:
 
 
 def replace_post(connection: Connection, old: Post, new: Post) -> None:
-    connection.execute(update(posts).where(posts.c.id == old.id).values(_values(new) | {"ungrouped": True}))
-    if (new.created_at, new.language) != (old.created_at, old.language):
-        sources.refresh(connection, [old.id])
+    """Overwrites a post. If its text has changed, its scores and its matches are deleted."""
+    connection.execute(update(posts).where(posts.c.id == old.id).values(_values(new)))
     if new.text != old.text:
         with tallies.kept_true(connection, [old.id]):
             connection.execute(delete(scores).where(scores.c.post_id == old.id))

@@ -10,12 +10,12 @@ from chtrumor_core.records.posts import Post, Thread
 from chtrumor_core.store.engine.statements import in_chunks, upsert
 from chtrumor_core.store.posts.posts import POST_COLUMNS, post_from, posts_where
 from chtrumor_core.store.posts.streams import IN_ANY_STREAM
-from chtrumor_core.store.predictions.backlog import recheck_posts
+from chtrumor_core.store.predictions.backlog import queue_posts
 from chtrumor_core.store.queue import sources
 from chtrumor_core.store.tables import posts, threads
 
 
-def relink(connection: Connection, arrived: Sequence[Post], changed: Iterable[str] = ()) -> int:
+def relink(connection: Connection, arrived: Sequence[Post], changed: Iterable[str]) -> int:
     """Rebuilds every thread that the posts just stored or changed could belong to, and counts their posts.
 
     The `changed` ones may have lost a link, so the threads that they were in are rebuilt too.
@@ -55,7 +55,7 @@ def rebuild(connection: Connection, touched: set[str]) -> int:
     ]
     if moved:
         connection.execute(update(posts).where(posts.c.id == bindparam("moved_id")), moved)
-        recheck_posts(connection, (row["moved_id"] for row in moved))
+        queue_posts(connection, (row["moved_id"] for row in moved))
         changed = {one for row in moved for one in (row["thread_id"], before[row["moved_id"]])}
         sources.refresh(connection, changed)
     with_replies = [thread for thread in rebuilt if thread.replies]

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 from sqlalchemy import ColumnElement, Connection, and_, exists, or_, select, update
 
-from chtrumor_core.records.posts import Post, Question
+from chtrumor_core.records.posts import DELETED_TEXT, Post, Question
 from chtrumor_core.store.engine.statements import in_chunks
 from chtrumor_core.store.posts.posts import POST_COLUMNS, post_from
 from chtrumor_core.store.posts.streams import IN_ANY_STREAM
@@ -31,15 +31,16 @@ def _lacks_reading(model_id: str) -> ColumnElement[bool]:
     return ~exists().where(read_by(model_id))
 
 
-def recheck_posts(connection: Connection, post_ids: Iterable[str]) -> None:
-    """Updates the worker's flags on posts whose text, thread, labels or streams have changed."""
+def queue_posts(connection: Connection, post_ids: Iterable[str]) -> None:
+    """Has the worker group these posts again, and score those that the Queue ranks and that lack a score."""
     for ids in in_chunks(post_ids):
         wrong = update(posts).where(posts.c.id.in_(ids), posts.c.unscored != _IS_RANKED)
         connection.execute(wrong.values(unscored=~posts.c.unscored))
-        connection.execute(update(posts).where(posts.c.id.in_(ids)).values(ungrouped=True))
+        readable = update(posts).where(posts.c.id.in_(ids), posts.c.text != DELETED_TEXT)
+        connection.execute(readable.values(ungrouped=True))  # A blanked post stays in its claim and story.
 
 
-def recheck_threads(connection: Connection, source_ids: Iterable[str]) -> None:
+def queue_threads(connection: Connection, source_ids: Iterable[str]) -> None:
     for ids in in_chunks(source_ids):
         connection.execute(update(threads).where(threads.c.id.in_(ids)).values(unread=True))
 

@@ -1,7 +1,7 @@
-"""The order of a stream's cards: worked out for all of them at once, or walked from the top."""
+"""Reads a stream's cards in order, as far as the caller needs them."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from sqlalchemy import ColumnElement, Connection, FromClause, Select, Subquery, and_, case, func, null, select
 
@@ -23,21 +23,14 @@ SCORED_SOURCES = (
 SOURCES_IN_STORIES = SCORED_SOURCES.outerjoin(claims, claims.c.id == claim_posts.c.claim_id)
 
 Rows = Select[*tuple[Any, ...]]
+# Which source posts to sort: those with these ids, all of a small stream's, or None if there are too many.
+Candidates = Sequence[str] | Literal["all"] | None
 
 
 class Heaviest(NamedTuple):
     weight: float
     score: float
     post_id: str
-
-
-def all_by_rank(
-    connection: Connection, query: QueueQuery, period: Period | None
-) -> Sequence[tuple[int, float | None, Any]]:
-    """Every card's key, its score if it is listed, and the measure to sort it by."""
-    cards = _cards(query, period, sources.c.stream_id == query.stream_id)
-    ranked = select(cards.c.key, cards.c.score, cards.c.measure)
-    return [tuple(row) for row in in_bulk(connection, ranked.order_by(cards.c.best.desc(), cards.c.position))]
 
 
 def heaviest_posts(
@@ -54,15 +47,15 @@ def walk(
     connection: Connection,
     query: QueueQuery,
     period: Period | None,
-    candidates: Sequence[str] | None,
+    candidates: Candidates,
     cards_wanted: int,
 ) -> Iterator[tuple[int, int]]:
-    """Listed cards' keys in order, read as they are asked for. A key comes again for each further post.
+    """Yields a pair for each post that passes the filters: its card's key, and its key if it stood alone.
 
-    With each comes the key that the post would have on a card of its own.
+    Without `candidates`, it reads down the index of all scores.
     """
     for rows in _stretches(query, period, candidates):
-        start, count = 0, cards_wanted * 3 // 2 + 1  # some will be repeats
+        start, count = 0, cards_wanted * 3 // 2 + 1  # Some posts will share a card.
         while True:
             found = in_bulk(connection, rows.offset(start).limit(count))
             yield from ((key, own_key) for key, own_key in found)
@@ -71,12 +64,14 @@ def walk(
             start, count = start + count, 3 * count
 
 
-def _stretches(query: QueueQuery, period: Period | None, candidates: Sequence[str] | None) -> list[Rows]:
+def _stretches(query: QueueQuery, period: Period | None, candidates: Candidates) -> list[Rows]:
+    """Returns the queries whose rows, one query after the other, are in the order asked for."""
+    in_stream = sources.c.stream_id == query.stream_id
     if query.sort in (Sort.REACH, Sort.GROWTH):  # these add up each card's posts, so no index holds them
-        if candidates is not None:
+        if candidates is not None and candidates != "all":
             return [_by_measure(query, period, _with_repeats(query, candidates))]
-        every = _by_measure(query, period, sources.c.stream_id == query.stream_id)
-        if query.sort is Sort.GROWTH and query.grouped and period:
+        every = _by_measure(query, period, in_stream)
+        if query.sort is Sort.GROWTH and query.grouped and period and candidates is None:
             # A post that stands alone grows by one at most, and most do stand alone.
             return [_by_measure(query, period, _is_repeated(query), at_least=2), every]
         return [every]
@@ -84,11 +79,12 @@ def _stretches(query: QueueQuery, period: Period | None, candidates: Sequence[st
     by_score = scores.c.score.desc(), sources.c.position
     if candidates is not None:
         newest = [time.desc().nulls_last()] * (query.sort is Sort.NEWEST)
-        return [passing.where(sources.c.post_id.in_(candidates)).order_by(*newest, *by_score)]
+        among = in_stream if candidates == "all" else sources.c.post_id.in_(candidates)
+        return [passing.where(among).order_by(*newest, *by_score)]
     from_the_top = passing.where(scores.c.model_id == query.model_id).order_by(*by_score)
     if query.sort is not Sort.NEWEST:
         return [from_the_top]
-    timed = passing.where(sources.c.stream_id == query.stream_id, time.is_not(None), *query.dates(time))
+    timed = passing.where(in_stream, time.is_not(None), *query.dates(time))
     return [
         timed.order_by(time.desc(), *by_score),
         *[from_the_top.where(time.is_(None))] * (not query.dates(time)),
@@ -133,9 +129,7 @@ def _cards(query: QueueQuery, period: Period | None, wanted: ColumnElement[bool]
         joined = joined.outerjoin(threads, threads.c.id == posts.c.id)
         measure = func.count() + func.sum(REPLIES) + func.max(SHARES)
         groups.append(claim_posts.c.wording)
-    elif query.sort is Sort.NEWEST:
-        measure = func.max(time).filter(passes)
-    elif query.sort is Sort.GROWTH and period:
+    elif period:
         earlier, recent = period.window_starts
         measure = func.sum(case((time > period.last, 0), (time > recent, 1), (time > earlier, -1), else_=0))
     columns = select(

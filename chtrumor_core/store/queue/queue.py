@@ -11,6 +11,7 @@ from chtrumor_core.records.spread import Period
 from chtrumor_core.store.claims.claim_tables import claim_posts, claims
 from chtrumor_core.store.engine.statements import in_chunks, unindexed
 from chtrumor_core.store.queue import order, shortcuts, tallies
+from chtrumor_core.store.queue.order import Candidates
 from chtrumor_core.store.queue.query import QueueQuery, Sort
 from chtrumor_core.store.queue.sources import is_source_in, source_count
 from chtrumor_core.store.queue.tables import sources
@@ -44,42 +45,31 @@ def listing(connection: Connection, query: QueueQuery, weights: Mapping[str, flo
     period = period_of(connection, query)
     heaviest = order.heaviest_posts(connection, query, weights) if weights else {}
     leads = {key: one.post_id for key, one in heaviest.items() if key > 0}
-    if source_count(connection, query.stream_id) > WHOLE_UP_TO:
-        first = sorted(heaviest, key=heaviest.__getitem__, reverse=True)
-        started = Listing(query, first, (), 0, period, leads, is_complete=False)
-        return extended(connection, started, max(len(first) + 1, _FIRST_CARDS))
-    rows = order.all_by_rank(connection, query, period)
-    # Sorting the rest here costs less than numbering the rows in SQL.
-    listed = [
-        (key, rank, score, heaviest[key].weight if key in heaviest else measure)
-        for rank, (key, score, measure) in enumerate(rows, 1)
-        if score is not None
-    ]
-    listed.sort(key=lambda card: (card[3] is not None, card[3], card[2]), reverse=True)
-    keys, ranks = array("q", [card[0] for card in listed]), array("q", [card[1] for card in listed])
-    return Listing(query, keys, ranks, len(rows), period, leads)
+    first = sorted(heaviest, key=heaviest.__getitem__, reverse=True)
+    started = Listing(query, first, (), 0, period, leads, is_complete=False)
+    return extended(connection, started, max(len(first) + 1, _FIRST_CARDS))
 
 
 def extended(connection: Connection, listed: Listing, length: int) -> Listing:
-    """To at least this many cards, if there are as many. Those that it has keep their places."""
+    """Lengthens a listing to at least this many cards. The cards that it already has keep their places."""
     if listed.is_complete or len(listed.keys) >= length:
         return listed
-    query = listed.query
-    candidates = shortcuts.few_candidates(connection, query)
+    query, size = listed.query, source_count(connection, listed.query.stream_id)
+    everything: Candidates = "all" if size <= WHOLE_UP_TO else None
+    candidates = everything or shortcuts.few_candidates(connection, query)
     length = max(length, 2 * len(listed.ranks), _CARDS_FROM_ONE_SCAN * (query.sort is Sort.REACH))
-    ranked = _RANKED_BEYOND + (length if listed.ranks else 0)
-    if candidates is not None:
-        length = len(listed.keys) + 2 * shortcuts.FEW  # all of them have to be sorted anyway
+    ranked = size if everything else _RANKED_BEYOND + (length if listed.ranks else 0)
+    if candidates is not None:  # They must all be sorted anyway, so they are all listed.
+        length = len(listed.keys) + (size if everything else 2 * shortcuts.FEW)
     keys, is_complete = _walked(connection, listed, length, candidates)
-    unfiltered = replace(listed, query=query.unfiltered(), keys=())
-    top, _ = _walked(connection, unfiltered, ranked, None)
+    top, _ = _walked(connection, replace(listed, query=query.unfiltered(), keys=()), ranked, everything)
     rank_of = {key: rank for rank, key in enumerate(top, 1)}
     ranks = array("q", [*listed.ranks, *(rank_of.get(key, NO_RANK) for key in keys[len(listed.ranks) :])])
     return replace(listed, keys=array("q", keys), ranks=ranks, unfiltered=len(top), is_complete=is_complete)
 
 
 def _walked(
-    connection: Connection, listed: Listing, length: int, candidates: Sequence[str] | None
+    connection: Connection, listed: Listing, length: int, candidates: Candidates
 ) -> tuple[list[int], bool]:
     """The listing's keys and those that follow, and whether that is all of them."""
     keys, regrouped = dict.fromkeys(listed.keys), set()

@@ -68,7 +68,7 @@ def history_table(history: History) -> None:
             {
                 "When (UTC)": _when(event.created_at),
                 "Who": event.annotator,
-                "Question": NAMES[event.question],
+                "Question": NAMES.get(event.question, event.question.replace("_", " ").capitalize()),
                 "What": _REMARKS[event.kind] if isinstance(event, Remark) else _what(event),
                 "Details": (event.comment or "") if isinstance(event, Remark) else _circumstances(event),
             }

@@ -29,7 +29,7 @@ class Reader(ModelTask):
         self._lined_up: list[str] = []  # kept between batches, since finding the best of many takes a sort
 
     def flag(self, connection: Connection, ids: Iterable[str]) -> None:
-        backlog.recheck_threads(connection, ids)
+        backlog.queue_threads(connection, ids)
 
     def flag_all(self, model_id: str) -> None:
         with self.store.writing() as connection:

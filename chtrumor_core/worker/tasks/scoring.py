@@ -45,7 +45,7 @@ class Scorer(ModelTask):
         self._loading = threading.Lock()
 
     def flag(self, connection: Connection, ids: Iterable[str]) -> None:
-        backlog.recheck_posts(connection, ids)
+        backlog.queue_posts(connection, ids)
 
     def flag_all(self, model_id: str) -> None:
         """Uses short transactions, since a million posts take many seconds."""
