@@ -8,7 +8,7 @@ from chtrumor_core.errors import InputError
 from chtrumor_core.readers.decoding import find_encoding, open_text
 from chtrumor_core.readers.entries import ZIP_MAGIC, Entry
 from chtrumor_core.readers.errors import ids_only
-from chtrumor_core.readers.formats.chats import WHATSAPP
+from chtrumor_core.readers.formats.chats import WHATSAPP_CHAT
 from chtrumor_core.readers.json_records import POST_LISTS, JsonReader
 from chtrumor_core.readers.json_values import is_json, json_values
 from chtrumor_core.readers.options import ReadOptions
@@ -79,9 +79,9 @@ class PostsFile:
             self._options, self.log, on_parent, on_prediction, partial(shelf.attached, self.entry)
         )
         if self._stamp:
-            self.log.recognise(WHATSAPP.name)
+            self.log.recognise(WHATSAPP_CHAT.name)
             messages = whatsapp_records(self._lines, self._stamp, self._options.day_first, self.log)
-            yield from reader.read_as(WHATSAPP, messages)
+            yield from reader.read_as(WHATSAPP_CHAT, messages)
         elif self._is_telegram_page:
             yield from reader.read([telegram_chat(self._lines())])
         elif self.is_json:

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from chtrumor_core.readers.errors import RecordError
 from chtrumor_core.readers.ids import is_scientific, parse_id, tweet_link
 from chtrumor_core.readers.report import FileLog
+from chtrumor_core.readers.tables.layout import MARKDOWN_FENCE
 from chtrumor_core.readers.tables.rows import ContentIds, RowReader
 from chtrumor_core.records.posts import Post
 
@@ -26,7 +27,7 @@ def read_lines(lines: Iterable[str], log: FileLog) -> Iterator[Post]:
     reader = RowReader(["text"], {"text": 0}, log, ContentIds(log), lambda: None)
     for number, line in enumerate(lines, 1):
         log.line = number
-        if text := line.strip().strip("\ufeff\x1a"):
+        if (text := line.strip().strip("\ufeff\x1a")) and not MARKDOWN_FENCE.fullmatch(text):
             try:
                 yield reader.post([text])
             except RecordError as error:

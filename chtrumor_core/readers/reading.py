@@ -10,6 +10,7 @@ from typing import Any
 from chtrumor_core.errors import InputError
 from chtrumor_core.readers import limits
 from chtrumor_core.readers.account_archive import AccountArchive
+from chtrumor_core.readers.discord_package import without_account_files
 from chtrumor_core.readers.entries import Entry, unpacking
 from chtrumor_core.readers.errors import LimitError
 from chtrumor_core.readers.files import ParquetPostsFile, PostsFile
@@ -38,6 +39,7 @@ _NOT_POSTS = re.compile(
 _WEB_PAGE = re.compile(r"/(?!messages\d*\.html$)[^/]*\.html?$", re.IGNORECASE)  # but for Telegram's
 _TABLE_NAME = re.compile(r"\.(csv|tsv|xlsx)(\.\w+)?$", re.IGNORECASE)
 _POSTS_PER_BATCH = 2000
+_ROWS_AT_THE_START, _THREADS_AT_THE_START = 10_000, 10
 
 _File = tuple[str, Iterator[Post]]  # its name without the ending, and its posts
 
@@ -61,11 +63,24 @@ def read_posts(
     return _Read(options or ReadOptions(), report, on_prediction, Shelf(report, on_picture)).posts(listed)
 
 
+def read_start(
+    paths: Sequence[Path], *, options: ReadOptions, report: ReadReport, on_picture: OnPicture | None = None
+) -> Iterator[Post]:
+    """The first posts, for a preview. It skips the passes over whole tables and folders."""
+    return _Read(options, report, None, Shelf(report, on_picture), start_only=True).posts(list(paths))
+
+
 class _Read:
     def __init__(
-        self, options: ReadOptions, report: ReadReport, on_prediction: OnPrediction | None, shelf: Shelf
+        self,
+        options: ReadOptions,
+        report: ReadReport,
+        on_prediction: OnPrediction | None,
+        shelf: Shelf,
+        *,
+        start_only: bool = False,
     ) -> None:
-        self._shelf = shelf
+        self._shelf, self._start_only = shelf, start_only
         self._options, self._report, self._on_prediction = options, report, on_prediction
         self._labels, self._account = Labels(), AccountArchive()
         self._parents: MutableMapping[str, Post] = {}  # embedded ones, whose own records may still come
@@ -74,7 +89,7 @@ class _Read:
 
     def posts(self, paths: list[Path]) -> Iterator[Post]:
         with unpacking(self._report) as unpacker:
-            found = [unpacker.entries(path) for path in paths]
+            found = [without_account_files(unpacker.entries(path), self._report) for path in paths]
             threads, outside = split_off_threads([entry for entries in found for entry in entries])
             # A named file must be readable. One of several in a folder or an archive may be anything.
             named = {entries[0] for entries in found if len(entries) == 1}
@@ -100,8 +115,9 @@ class _Read:
 
             is_large = sum(entry.size for entry in entries) > limits.HELD_IN_MEMORY_BYTES
             self._parents = PostsOnDisk() if is_large else {}
+            threads = threads[:_THREADS_AT_THE_START] if self._start_only else threads
             files = self._each_file(threads, entries, named)
-            if len(entries) + bool(threads) > 1:
+            if len(entries) + bool(threads) > 1 and not self._start_only:
                 posts = self._joined(files, PostsInMemory(PostsOnDisk() if is_large else None))
             else:
                 posts = chain(
@@ -126,6 +142,8 @@ class _Read:
                 self._report.repeated_count += unique.setdefault(post.id, post) is not post
             yield "", map(self._labels.apply, unique.values())
         for file in self._files(entries, named, has_threads=bool(threads)):
+            if self._start_only and file.table:
+                file.table = file.table.shortened(_ROWS_AT_THE_START)
             posts = self._file_posts(file, is_named=file.entry in named)
             yield _stem(file.entry), map(self._labels.apply, posts)
 

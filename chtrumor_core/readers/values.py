@@ -17,6 +17,7 @@ from chtrumor_core.records.posts import (
     REDDIT,
     TELEGRAM,
     TIKTOK,
+    WHATSAPP,
     YOUTUBE,
     Question,
     Stance,
@@ -95,7 +96,7 @@ def platform_named(value: object, *, is_own: bool = False) -> str:
     The ids of chats and videos are composed by our readers, so only our own exports can name those.
     """
     name = (string(value) or "").lower()
-    is_composed = is_own and name in (TELEGRAM, DISCORD, YOUTUBE, TIKTOK, META, PICTURE)
+    is_composed = is_own and name in (TELEGRAM, DISCORD, YOUTUBE, TIKTOK, META, WHATSAPP, PICTURE)
     return name if is_composed or _MASTODON_SERVER.fullmatch(name) else _PLATFORMS.get(name, "")
 
 

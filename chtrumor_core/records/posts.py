@@ -12,6 +12,7 @@ DELETED_TEXT = "[Deleted or no longer public]"
 # Namespaces; see identity.py. A file's number follows FILE, and a server's address follows MASTODON.
 X, BLUESKY, REDDIT, MASTODON, FILE = "x", "bluesky", "reddit", "mastodon:", "file:"
 TELEGRAM, DISCORD, YOUTUBE, TIKTOK, META = "telegram", "discord", "youtube", "tiktok", "meta"
+WHATSAPP = "whatsapp"  # its exports have no ids, so an id is a hash of the sender, the time and the text
 PICTURE = "picture"  # for a picture that came alone, whose id is a hash of its file
 
 

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 
 from chtrumor_core.errors import InputError
 from chtrumor_core.readers import ReadOptions, preview_table, read_posts
+from chtrumor_core.readers.reading import read_start
 from chtrumor_core.records.posts import Stance
 
 TEXT, ISO, UNIX = "The bridge is shut, they say", "2023-11-25T21:05:00Z", 1700946300
@@ -45,6 +46,8 @@ SAMPLES = [
     ("DiscordChatExporter", row("AuthorID,Author,Date,Content,Attachments,Reactions", "9", "ann", "2023-11-25T21:05:00.0000000+00:00", TEXT, "", ""), {}),
     ("4CAT (Telegram)", row("id,thread_id,chat,author,author_username,body,reply_to,unix_timestamp", "3", "town", "town", "9", "ann", TEXT, "2", UNIX), {"id": "town-3", "parent_id": "town-2", "conversation_id": None}),
     ("4CAT (Reddit)", row("id,thread_id,subreddit,subject,body,author,timestamp,unix_timestamp", "s", "s", "town", TEXT, "", "ann", "2023-11-25 22:05:00", UNIX), {}),
+    ("4CAT (TikTok comments)", row("id,thread_id,author,body,unix_timestamp,likes,post_id,post_url,post_body,comment_url", "7302", "7301", "ann", TEXT, UNIX, 2, "73", "https://example.org/v/73", "Film", "https://example.org/v/73?c=7302"), {"parent_id": "7301", "url": "https://example.org/v/73?c=7302", "platform": "tiktok"}),
+    ("4CAT (TikTok comments)", row("id,thread_id,author,body,unix_timestamp,post_id,post_url,post_body", "7301", "73", "ann", TEXT, UNIX, "73", "https://example.org/v/73", "Film"), {"parent_id": None, "conversation_id": None}),
     ("4CAT", row("id,thread_id,body,author,unix_timestamp,is_retweet,reply_to,link", TWEET, PARENT, TEXT, "ann", UNIX, "no", "bo", LINK), {"parent_id": None, "conversation_id": PARENT, "platform": "x"}),
     ("minet (Bluesky)", row("uri,text,timestamp_utc,user_handle,to_post_uri", "at://a/2", TEXT, UNIX, "ann", "at://a/1"), {"parent_id": "at://a/1"}),
     ("twint", row("id,conversation_id,date,time,timezone,username,tweet,reply_to", TWEET, TWEET, "2023-11-25", "18:05:00", "-0300", "ann", TEXT, "[{'id': '9'}]"), {"parent_id": None, "platform": "x"}),
@@ -172,3 +175,54 @@ def test_doccano_has_a_file_for_each_annotator(write, tmp_path):
     (post,) = read_posts(tmp_path / "export")
     assert (post.check_worthy, post.stance, len(post.votes)) == (True, None, 4)
     assert votes(post).keys() == {"ann (doccano)", "bo (doccano)"}
+
+
+@pytest.mark.parametrize(
+    ("above", "below", "left_out"),
+    [("```csv\n", "```\n", {}), ("", "Total,1 200,,\n", {"rows of totals": 1})],
+)
+def test_what_surrounds_a_table_is_no_post(read, report, above, below, left_out):
+    posts = read(f'{above}title,score,comms_num,body\n"{TEXT}",3,0,\nTotal,4,0,Chaos at the bridge\n{below}')
+    assert [post.text for post in posts] == [TEXT, "Total\n\nChaos at the bridge"]
+    assert (report.left_out, report.rejected) == (left_out, [])
+
+
+def test_a_fence_around_pasted_lines_is_no_post(read):
+    assert [post.text for post in read(f"```\n{TEXT}\n```\n")] == [TEXT]
+
+
+def test_only_the_messages_of_a_discord_package_are_read(write, tmp_path, report):
+    sent = {"ID": int(TWEET), "Timestamp": "2023-11-25 21:05:00", "Contents": TEXT, "Attachments": ""}
+    files = {
+        "Nachrichten/c1/messages.json": [sent, sent | {"ID": 2, "Contents": "", "Attachments": "https://example.org/a.png"}],
+        "Nachrichten/2/messages.csv": table(sent | {"ID": PARENT, "Timestamp": "2023-11-25 21:05:00.000000+00:00"}),
+        "Nachrichten/c1/channel.json": {"id": "1", "type": "DM", "recipients": ["8", "9"]},
+        "Nachrichten/2/channel.json": {"id": "2", "type": 0, "name": "general"},
+        "Nachrichten/index.json": {"1": "Direct Message with bo", "2": "general"},
+        "Account/user.json": {"id": "8", "username": "ann", "email": "ann@example.org"},
+        "Activity/reporting/events-2023-00000-of-00001.json": {"event_type": "notice_shown", "text": "Try Nitro"},
+    }  # fmt: skip
+    for name, content in files.items():
+        write(f"package/{name}", content)
+    posts = read_posts(tmp_path / "package", report=report)
+    assert {(post.id, post.text, post.created_at, post.platform) for post in posts} == {
+        (number, TEXT, datetime.fromtimestamp(UNIX, UTC), "discord") for number in (TWEET, PARENT)
+    }
+    assert (report.formats, report.warnings, report.rejected) == (["Discord data package"], [], [])
+    assert report.left_out == {"files of a Discord package without messages": 5, "media without text": 1}
+
+
+def test_a_preview_reads_neither_the_end_of_a_table_nor_the_next_file(write, tmp_path, report):
+    write(
+        "large/a.csv",
+        "id,text\n" + "".join(f"{n},Post {n}\n" for n in range(10_500)) + '0,"never closed\n\n1,',
+    )
+    write("large/b.json", [SAMPLES[0][1]])
+    first = next(read_start([tmp_path / "large"], options=ReadOptions(), report=report))
+    assert (first.id, report.formats, report.warnings) == ("0", ["a table with the text in 'text'"], [])
+
+
+def test_two_exports_of_a_whatsapp_chat_hold_the_same_posts_from_whatsapp(write):
+    lines = [f"25/11/2023, 21:0{n} - Ann: {TEXT}\n" for n in range(3)]
+    posts = read_posts([write("a.txt", "".join(lines[:2])), write("b.txt", "".join(lines[1:]))])
+    assert [post.platform for post in posts] == ["whatsapp"] * 3

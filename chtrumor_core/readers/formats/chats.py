@@ -4,7 +4,7 @@ import re
 
 from chtrumor_core.readers.formats.declaration import NOTICES, Format, From, join_texts
 from chtrumor_core.readers.values import dig, records
-from chtrumor_core.records.posts import DISCORD, TELEGRAM
+from chtrumor_core.records.posts import DISCORD, TELEGRAM, WHATSAPP
 
 UNNAMED = "an unnamed sender"
 _STICKER_NAME = re.compile("^STK-|-STICKER-")
@@ -71,10 +71,11 @@ _DISCORD_FIELDS: dict[str, str | From] = {
 _DISCORD_LEFT_OUT = From(lambda kind: None if str(kind or 0) in _DISCORD_POSTS else NOTICES, "type")
 
 
-WHATSAPP = Format(
+WHATSAPP_CHAT = Format(
     "WhatsApp chat",
     "",
     {name: name for name in ("id", "text", "created_at", "author", "has_media", "forwarded_from")},
+    WHATSAPP,
     left_out=From(lambda kind: kind, "left_out"),
     pictures=From(lambda name: [name] if name and not _STICKER_NAME.search(name) else [], "attachment"),
 )

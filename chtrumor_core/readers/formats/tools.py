@@ -5,7 +5,7 @@ import re
 from chtrumor_core.readers.formats.declaration import Format, From, join_texts, paragraphs
 from chtrumor_core.readers.formats.platforms import REDDIT_POSTS
 from chtrumor_core.readers.ids import tweet_link
-from chtrumor_core.records.posts import BLUESKY, REDDIT, TELEGRAM, X
+from chtrumor_core.records.posts import BLUESKY, REDDIT, TELEGRAM, TIKTOK, X
 
 
 def _twint_time(created_at: object, day: object, clock: object, zone: object) -> object:
@@ -82,9 +82,17 @@ FORMATS = (
         escaped=True,
     ),
     Format(
-        "4CAT (TikTok comments)",  # here a thread is a video, which is no post of the table
+        "4CAT (TikTok comments)",
         "thread_id, body, post_id, post_url, post_body",
-        {name: spec for name, spec in _4CAT_FIELDS.items() if name != "conversation_id"},
+        {
+            **{name: spec for name, spec in _4CAT_FIELDS.items() if name != "conversation_id"},
+            # A reply's thread is the comment that it answers. Any other comment's thread is the video.
+            "parent_id": From(
+                lambda thread, video: None if thread == video else thread, "thread_id", "post_id"
+            ),
+            "url": "comment_url|post_url",
+        },
+        TIKTOK,
     ),
     Format(
         "4CAT",

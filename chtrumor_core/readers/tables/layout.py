@@ -5,7 +5,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Callable, Collection, Generator, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from chtrumor_core.errors import InputError
@@ -26,6 +26,7 @@ from chtrumor_core.readers.tables.delimited import (
 from chtrumor_core.readers.values import header_key
 
 SAMPLE_ROWS = 200
+MARKDOWN_FENCE = re.compile(r"`{3,}\w*")  # around what was copied from a chat or a document
 _TITLE_ROWS = 30
 _HEADER_LINES = 500
 _LONGEST_HEADER = 60
@@ -46,6 +47,9 @@ class Table:
             for row in self.all_rows()
             if row.line >= self.first_line and (row.fault or any(map(str.strip, row.cells)))
         )
+
+    def shortened(self, rows: int) -> "Table":
+        return replace(self, all_rows=lambda: (row for row in islice(self.all_rows(), rows)))
 
     def check_quotes(self, name: str) -> None:
         """After a fault that spans lines, no reader can tell where the next row starts."""

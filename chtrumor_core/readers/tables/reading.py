@@ -1,5 +1,6 @@
 """A table's rows to posts."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import chain
@@ -21,12 +22,16 @@ from chtrumor_core.readers.tables.columns import (
     no_text_column,
 )
 from chtrumor_core.readers.tables.delimited import Row
-from chtrumor_core.readers.tables.layout import Table
+from chtrumor_core.readers.tables.layout import MARKDOWN_FENCE, Table
 from chtrumor_core.readers.tables.rows import ID_FIELDS, ContentIds, RowReader
 from chtrumor_core.readers.times import shows_day_first
 from chtrumor_core.records.posts import Post, Question
 
 _USUAL_TITLE_LINES = 5
+_TOTAL = re.compile(
+    r"\s*((grand |sub-?)?(total[es]?|totaal)|sum(me)?|gesamt(ergebnis)?|итого|合计|合計)[:\s]*", re.IGNORECASE
+)
+_NUMBER = re.compile(r"[-+]?\d[\d.,%\s]*")
 _KEPT_WITHOUT_TEXT = {"id", "url", "created_at", "topic", "language", *Question}
 
 
@@ -102,7 +107,10 @@ def read_table(table: Table, options: ReadOptions, log: FileLog) -> Iterator[Pos
         try:
             is_whole = len(row.cells) == width and not row.fault
             cells = row.cells if is_whole else _fitted(row, table, indexes.get("text", 0), log)
-            if _is_header(cells, table):
+            if _is_header(cells, table) or _is_fence(cells):
+                continue
+            if _is_total(cells):
+                log.leave_out("rows of totals")
                 continue
             if not declared:
                 yield reader.post(cells)
@@ -152,6 +160,16 @@ def _is_header(cells: list[str], table: Table) -> bool:
         and cells[1].strip() == table.headers[1]
         and [cell.strip().strip('\ufeff"') for cell in cells] == table.headers
     )
+
+
+def _is_fence(cells: list[str]) -> bool:
+    return bool(MARKDOWN_FENCE.fullmatch(cells[0])) and not any(cells[1:])
+
+
+def _is_total(cells: list[str]) -> bool:
+    """A spreadsheet's row of totals has that word in its first cell, and nothing else but numbers."""
+    figures = [cell.strip() for cell in cells[1:] if cell.strip()] if _TOTAL.fullmatch(cells[0]) else []
+    return bool(figures) and all(map(_NUMBER.fullmatch, figures))
 
 
 def _mostly(checks: list[object] | list[bool]) -> bool:

@@ -23,7 +23,7 @@ from chtrumor_core.ui.shared.roles import allowed
 from chtrumor_core.ui.shell.frame import errors_shown
 from chtrumor_core.ui.sources.feeds import feeds_panel
 from chtrumor_core.ui.sources.imports import watch
-from chtrumor_core.ui.sources.looking import TRIED_AT_ONCE_BYTES, Upload, look_at
+from chtrumor_core.ui.sources.looking import Upload, look_at
 from chtrumor_core.ui.sources.preview import FACT_CHECKS, column_chooser, show_look
 
 _UPLOADS = "fact-check-uploads"
@@ -99,10 +99,9 @@ def _upload(store: Store) -> None:
     if not files:
         return
     upload = Upload({file.name: file for file in files}, "".join(file.file_id for file in files))
-    small = sum(file.size for file in files) <= TRIED_AT_ONCE_BYTES
-    look, question = look_at(upload, FACT_CHECKS, ReadOptions(), try_reading=small), st.empty()
+    look, question = look_at(upload, FACT_CHECKS, ReadOptions()), st.empty()
     options = column_chooser(upload, FACT_CHECKS, look, expanded=bool(look.table and look.fault))
-    look = look_at(upload, FACT_CHECKS, options, try_reading=small)
+    look = look_at(upload, FACT_CHECKS, options)
     if look.fault:
         with question:
             if isinstance(look.fault, ColumnsError) and look.table:

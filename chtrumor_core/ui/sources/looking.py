@@ -1,5 +1,6 @@
 """A first look at an upload, before anything is stored."""
 
+import io
 import tempfile
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
@@ -16,13 +17,17 @@ from chtrumor_core.readers import ReadOptions, ReadReport, TablePreview
 PREVIEW_ROWS = 5
 # The worker reads the rest, so that the page stays quick.
 _MOST_COUNTED = 5000
-TRIED_AT_ONCE_BYTES = 20_000_000
+_LARGE_BYTES = 20_000_000  # of a larger upload, only the rows that are shown are read
 
 
 @dataclass(frozen=True, slots=True)
 class Upload:
     files: Mapping[str, BinaryIO]
     identity: str
+
+    @property
+    def is_large(self) -> bool:
+        return sum(file.seek(0, io.SEEK_END) for file in self.files.values()) > _LARGE_BYTES
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,10 +47,11 @@ class Reader:
     name: str
     preview: Callable[[Path, ReadOptions], TablePreview | None]
     read: Callable[..., Iterator[Any]]
+    read_start: Callable[..., Iterator[Any]]  # for a large upload
     fields: Mapping[str, str]  # the labels of those that a user can choose columns for
 
 
-def look_at(upload: Upload, reader: Reader, options: ReadOptions, *, try_reading: bool) -> Look:
+def look_at(upload: Upload, reader: Reader, options: ReadOptions, *, try_reading: bool = True) -> Look:
     return _cached_look(upload, reader, options, try_reading, f"{reader.name} {upload.identity} {options!r}")
 
 
@@ -57,12 +63,15 @@ def _cached_look(
         paths, table, report = save_files(_upload.files, Path(folder)), None, ReadReport()
         try:
             table = _reader.preview(paths[0], _options) if len(paths) == 1 else None
-            if not try_reading and (not table or table.columns.keys() & {"text", "claim"}):
+            if not try_reading:
                 return Look(table)
-            read = _reader.read(paths, options=_options, report=report)
-            first = tuple(islice(read, PREVIEW_ROWS))
-            count = len(first) + sum(1 for _ in islice(read, _MOST_COUNTED - len(first)))
-            return Look(table, first, None, report, count, is_whole=count < _MOST_COUNTED)
+            read, most = (
+                (_reader.read_start, PREVIEW_ROWS) if _upload.is_large else (_reader.read, _MOST_COUNTED)
+            )
+            found = list(islice(read(paths, options=_options, report=report), most))
+            return Look(
+                table, tuple(found[:PREVIEW_ROWS]), None, report, len(found), is_whole=len(found) < most
+            )
         except InputError as error:
             error.args = (str(error).replace(f"{folder}/", ""),)  # the user knows it by its name
             return Look(table, fault=error.with_traceback(None))

@@ -10,6 +10,7 @@ from chtrumor_core.factchecks.reading import preview_fact_checks, read_fact_chec
 from chtrumor_core.phrasing import counted
 from chtrumor_core.readers import ReadOptions, TablePreview, preview_table, read_posts
 from chtrumor_core.readers.pictures.ocr import PictureText
+from chtrumor_core.readers.reading import read_start
 from chtrumor_core.records.fact_checks import FactCheck
 from chtrumor_core.records.phone_numbers import masked
 from chtrumor_core.records.posts import Post
@@ -40,9 +41,14 @@ _FACT_CHECK_FIELDS = {
 }
 _UNREAD_PICTURE = PictureText("(A picture. Its text is read during the import.)")
 # Reading pictures takes a model, which the pages leave to the worker.
-_read_posts = partial(read_posts, on_picture=lambda picture: (picture.id, _UNREAD_PICTURE))
-POSTS = Reader("post", preview_table, _read_posts, _POST_FIELDS)
-FACT_CHECKS = Reader("fact-check", preview_fact_checks, read_fact_checks, _FACT_CHECK_FIELDS)
+_read_posts, _read_start = (
+    partial(read, on_picture=lambda picture: (picture.id, _UNREAD_PICTURE))
+    for read in (read_posts, read_start)
+)
+POSTS = Reader("post", preview_table, _read_posts, _read_start, _POST_FIELDS)
+FACT_CHECKS = Reader(
+    "fact-check", preview_fact_checks, read_fact_checks, read_fact_checks, _FACT_CHECK_FIELDS
+)
 _DATE_ORDERS = {None: "Work it out", True: "Day first (31/01)", False: "Month first (01/31)"}
 _ENCODINGS = ("utf-8", "utf-16", "cp1252", "cp1250", "cp1251", "mac-roman", "shift-jis", "gb18030")
 _LONGEST_CELL, _LONGEST_TEXT = 60, 200
@@ -54,7 +60,11 @@ def show_look(look: Look, reader: Reader, options: ReadOptions) -> None:
     if not look.rows:
         return
     found = counted(look.count, reader.name)
-    extent = f"{found} found" if look.is_whole else f"The counts cover only the first {found}"
+    extent = (
+        f"{found} found"
+        if look.is_whole
+        else f"This preview covers the first {found}. The import reads and counts the rest"
+    )
     report = look.report
     rejected = [
         f"{report.rejected_count:,} rejected, such as line {row.line}: {row.reason}."

@@ -15,10 +15,10 @@ from chtrumor_core.readers import ColumnsError, IdsOnlyError, ReadOptions
 from chtrumor_core.records.phone_numbers import masked
 from chtrumor_core.store import Store
 from chtrumor_core.ui.live import offer_to_fetch_ids
-from chtrumor_core.ui.shared.markup import show_message, show_note
+from chtrumor_core.ui.shared.markup import show_message
 from chtrumor_core.ui.shell.frame import errors_shown
 from chtrumor_core.ui.sources.imports import watch
-from chtrumor_core.ui.sources.looking import TRIED_AT_ONCE_BYTES, Upload, look_at
+from chtrumor_core.ui.sources.looking import Upload, look_at
 from chtrumor_core.ui.sources.preview import POSTS, column_chooser, show_look
 
 _ROUND = "upload-round"
@@ -37,10 +37,9 @@ def upload_panel(store: Store) -> None:
     for file in chosen:
         files[f"{len(files)}-{file.name}" if file.name in files else file.name] = file
     upload = Upload(files, "".join(file.file_id for file in chosen))
-    small = sum(file.size for file in chosen) <= TRIED_AT_ONCE_BYTES
     name, options = stream_name_for(Path(chosen[0].name)), ReadOptions()
 
-    look = look_at(upload, POSTS, options, try_reading=small)
+    look = look_at(upload, POSTS, options)
     # The question belongs above the columns, but depends on what is chosen there.
     question = st.empty()
     has_unclear_dates = any("--day-first" in warning for warning in look.report.warnings)
@@ -48,7 +47,7 @@ def upload_panel(store: Store) -> None:
     options = column_chooser(
         upload, POSTS, look, expanded=has_unclear_dates or bool(look.table and not is_clear)
     )
-    look = look_at(upload, POSTS, options, try_reading=small)
+    look = look_at(upload, POSTS, options)
     if isinstance(look.fault, IdsOnlyError):
         offer_to_fetch_ids(store, look.fault.ids, name)
     elif isinstance(look.fault, ColumnsError) and look.table:
@@ -57,16 +56,14 @@ def upload_panel(store: Store) -> None:
     elif look.fault:
         show_message("error", str(look.fault))
     else:
-        is_chat = not look.table and (not small or any("WhatsApp" in name for name in look.report.formats))
+        is_chat = not look.table and (
+            upload.is_large or any("WhatsApp" in name for name in look.report.formats)
+        )
         if is_chat or any(masked(post.author) != post.author for post in look.rows if post.author):
             hint = "Otherwise only a sender's country code and last three digits are stored."
             keep = st.checkbox("Keep senders' phone numbers", key=f"phones-{upload.identity}", help=hint)
             options = replace(options, keep_phone_numbers=keep)
         show_look(look, POSTS, options)
-        if not small:
-            show_note(
-                "It is too large to preview. The import will name its format, and count what it leaves out."
-            )
         if (stream := _chosen_stream(name, upload.identity)) is not None:
             _submit(store, files, stream, options)
 
