@@ -18,6 +18,7 @@ class Kind(StrEnum):
     QUESTION = "question"
     LINK = "link"
     FACT_CHECK = "fact-check"
+    NOTE = "note"  # its text ends with its sources, one on each line
 
 
 @dataclass(frozen=True, slots=True)

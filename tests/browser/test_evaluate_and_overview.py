@@ -73,7 +73,7 @@ def test_a_researcher_compares_rankers_and_an_editor_hands_off_what_is_rising(pa
     with page.expect_download() as saved:
         page.get_by_role("button", name="Briefing").click()
     page.keyboard.press("Escape")
-    page.get_by_role("link", name="Open the claim").click()
+    page.get_by_role("link", name="Open the story").click()
     expect(page.locator(".source .post-text")).to_have_text(MARKUP)
     page.set_content(saved.value.path().read_text(encoding="utf-8"))
     expect(page.locator("blockquote")).to_have_text(MARKUP)

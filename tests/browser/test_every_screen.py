@@ -16,7 +16,8 @@ from chtrumor_core.records.posts import Question
 from chtrumor_core.store import Store
 from tests.browser.actions import settle
 from tests.browser.conftest import PATIENCE_MS
-from tests.workspaces import Predictor, add, post, stored_posts
+from tests.cases import saved
+from tests.workspaces import Predictor, add, post, stored_posts, tweet_id
 
 pytestmark = pytest.mark.real_encoder
 
@@ -25,6 +26,9 @@ PAGES = {
     "": "[data-testid=stPagination]",
     "claim?claim=2": ".st-key-panel-repeats",
     "story?story=2": ".post-text",
+    "shortlist": "article.work",
+    "tip": "text=You will see its score",
+    f"thread?post={tweet_id(0)}": "article.reply",
     "settings": "text=Desk settings >> visible=true",
     "sources": ".st-key-import-pasted",
     "sources?tab=public": "text=Open the sample",
@@ -37,7 +41,8 @@ PAGES = {
     "review?view=history": "table.plain",
     "overview?stream=rising": ".rising",
     "try_thread": "textarea",
-    "cases": "text=None is saved yet",
+    "cases": "[class*=st-key-card-]",
+    "cases?case=1": ".case polyline",
     "evaluate": ".js-plotly-plot",
     "evaluate?show=threads": ".st-key-association",
     "models": ".st-key-panel-ct-bert",
@@ -57,14 +62,16 @@ def url(serve, tiny_models):
         datetime.now(UTC),
         "The council has secretly sold the reservoir to a firm that bottles water",
     )
-    copies = [post(number, text=rumour, created_at=now) for number in range(1, 4)]
-    add(store, "rising", [post(0, created_at=now - timedelta(days=1)), *copies])
+    copies = [post(number, text=rumour, created_at=now) for number in range(11, 14)]
+    add(store, "rising", [post(10, created_at=now - timedelta(days=1)), *copies])
     claims_of(store, [one.id for one in copies])
     first, *_ = posts = stored_posts(store, find_stream(store, import_sample(store).stream))
     change(store, [claim_of(store, first.id)], "ann", status="checking", owner="ann", statement="It is shut")
     for number, one in enumerate(posts[:4]):
         annotate(store, one.id, Question.CHECK_WORTHY, "yes", "ann")
         annotate(store, one.id, Question.CHECK_WORTHY, "yes" if number else "no", "bo")
+    add(store, "wells", saved.POSTS)
+    saved.save(store)
     predictor = Predictor(store)
     while predictor.step():
         pass

@@ -33,3 +33,18 @@ def test_a_long_post_is_folded_around_its_claim_which_becomes_the_draft(serve, p
     page.screenshot(path=tmp_path / "claim.png")
     page.get_by_role("button", name="Use as a draft").click()
     expect(page.get_by_label("The claim, in our words")).to_have_value(CLAIM)
+
+    # Typing takes the offer away, which must not move the verdicts from under the next click.
+    statement, verdict = (
+        page.get_by_label("The claim, in our words"),
+        page.get_by_role("button", name="Misleading"),
+    )
+    statement.clear()
+    expect(page.get_by_text("From the post:")).to_be_visible()
+    statement.fill("Filters do harm")
+    assert not page.get_by_text("From the post:").is_visible()
+    verdict.click()
+    expect(verdict).to_have_attribute("aria-pressed", "true")
+
+    page.goto(f"{url}/story?post={post(0).id}")
+    expect(page.locator(".st-key-panel-evidence .carries-claim")).to_have_text(CLAIM)

@@ -82,11 +82,17 @@ def test_a_story_is_dismissed_comes_back_and_is_split_merged_and_rated(page, ser
 
     page.locator(".st-key-panel-evidence").get_by_role("button", name="Pin", exact=True).first.click()
     expect(page.locator(".st-key-panel-pinned")).to_contain_text(f"{WELLS} angry soldiersAppearancetester")
+    page.get_by_placeholder("What did you find?").fill("The water is clean")
+    choose(page, "Add note")
+    expect(page.locator(".check-form .note")).to_contain_text("The water is clean")
     choose(page, "Draft the check")
     draft = page.locator("article.draft")
     expect(draft).to_contain_text("An account on X, 1 May 2024")
     page.get_by_text("Name the account").click()
     expect(draft).to_contain_text("@user1 on X, 1 May 2024")
+    expect(draft).not_to_contain_text("The water is clean")
+    page.get_by_text("Include this note").click()
+    expect(draft).to_contain_text("The water is clean")
     with page.expect_download() as download:
         page.get_by_role("button", name="Markdown").click()
     assert "@user1 on X" in download.value.path().read_text(encoding="utf-8")

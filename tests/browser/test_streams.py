@@ -14,7 +14,7 @@ pytestmark = pytest.mark.usefixtures("tiny_models")
 
 def test_one_of_500_streams_is_exported_while_a_colleague_labels(page, serve):
     store = Store.open()
-    tips = add(store, "tips", [post(number) for number in range(5)])
+    tips = add(store, "tips", [*map(post, range(5)), post(5, topic="x" * 40_000)])
     save_view(store, "Old view", tips, {}, "ann")
     with store.writing() as connection:
         for number in range(499):
@@ -28,6 +28,10 @@ def test_one_of_500_streams_is_exported_while_a_colleague_labels(page, serve):
     page.locator(f".st-key-export-{tips.id} button").first.click()
     with page.expect_download() as download:
         page.locator(f".st-key-export-{tips.id}-posts-csv button").click()
+    page.locator(f".st-key-export-{tips.id}-posts-xlsx button").click()
+    expect(
+        page.get_by_text("tips-posts.xlsx could not be made. A value of topic is too long")
+    ).to_be_visible()
 
     # A slow browser fetches the file only after the colleague's page has run a few times.
     colleague.goto(f"{url}/annotate?stream=tips&queue=random")

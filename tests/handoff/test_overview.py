@@ -10,6 +10,7 @@ from chtrumor_core.desk.queue.overview import rising, status_counts, volume
 from chtrumor_core.desk.queue.time_bins import MOST_BINS, bin_size
 from chtrumor_core.records.posts import Post
 from chtrumor_core.records.triage import Status
+from tests.stories.rumours import WELLS, arrive, decide
 from tests.workspaces import RANKER, add, post, score, tweet_id
 
 START = datetime(2020, 3, 2, tzinfo=UTC)  # a Monday
@@ -115,3 +116,13 @@ def test_statuses_count_claims_and_posts_that_have_none_yet(store):
     for number, status in {0: "checking", 1: "checking", 2: "new", 6: "done"}.items():
         change(store, [claim_of(store, tweet_id(number))], "Ana", status=status)
     assert status_counts(store, stream) == dict.fromkeys(Status, 0) | {Status.NEW: 3, Status.CHECKING: 1}
+
+
+def test_the_overview_counts_and_lists_stories_as_the_queue_does(store):
+    arrive(store, {1: "sharks swim down flooded motorways today"})
+    stream = arrive(store, {200: f"{WELLS} angry soldiers", 201: f"{WELLS} some farmers"})
+    decide(store, 200, Status.TO_CHECK)
+    assert status_counts(store, stream) == dict.fromkeys(Status, 0) | {Status.NEW: 1, Status.TO_CHECK: 1}
+    assert [(one.spread.wordings, one.spread.growth) for one in rising(store, stream, RANKER).entries] == [
+        (2, 2)
+    ]

@@ -11,7 +11,7 @@ from chtrumor_core.models.ranker.model import Ranker
 from chtrumor_core.models.ranker.phrases import strongest_phrases
 from chtrumor_core.models.ranker.settings import RankerSettings
 from chtrumor_core.models.ranker.training import train_ranker
-from chtrumor_core.models.text.language import cant_judge
+from chtrumor_core.models.text.language import cant_judge, language_of
 from chtrumor_core.models.text.segments import Preprocessing
 from chtrumor_core.records.posts import Post
 from chtrumor_core.records.predictions import CantJudge
@@ -107,3 +107,14 @@ def test_what_the_ranker_cannot_judge(text, language, expected):
 )
 def test_a_multilingual_encoder_judges_the_languages_that_it_knows(text, expected):
     assert cant_judge(Post(id="1", text=text), EncoderSettings(MULTILINGUAL).languages) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "code"),
+    [
+        ("सरकार शुक्रवार को सभी मोबाइल नेटवर्क बंद कर देगी ताकि बाढ़ में मौतों की संख्या छिपाई जा सके", "hi"),
+        ("Beber agua caliente con limón mata el coronavirus en la garganta, lo confirman los médicos.", "es"),
+    ],
+)
+def test_a_language_is_told_from_its_neighbours(text, code):
+    assert language_of(Post(id="1", text=text)) == code

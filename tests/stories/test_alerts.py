@@ -10,10 +10,13 @@ from chtrumor_core.desk.stories import alerts, arranging
 from chtrumor_core.errors import ChtrumorError, InputError
 from chtrumor_core.live import sessions, settings
 from chtrumor_core.live.notifying import Channel
+from chtrumor_core.records.predictions import ScoredPost, Sentence
+from chtrumor_core.store.predictions import predictions
 from chtrumor_core.worker.tasks import alerting
+from tests.embedders import group_all
 from tests.live.fakes.server import STALL, FakeServer, Reply
 from tests.stories.rumours import WELLS, arrive, claim, two_rumours
-from tests.workspaces import RANKER, only_sqlite
+from tests.workspaces import RANKER, add, copies, only_sqlite, post
 
 PING = "<!channel> @everyone <at>Bo</at> the [harbour](https://example.org) bridge is sold"
 
@@ -117,3 +120,18 @@ def test_the_address_is_in_one_private_file_until_the_alert_is_removed(store, we
             alerts.add_alert(store, saved_views(store)[0].id, channel, address, "http://desk.example", "Ann")
         assert "s3cret" not in str(refusal.value)
     assert (holders(), alerts.all_alerts(store)) == ([], [])
+
+
+@only_sqlite
+def test_a_long_post_is_quoted_from_its_claim(store, webhook):
+    watch(store, webhook)
+    greeting, said = "Good morning to you all. " * 14, "The harbour bridge is sold."
+    add(store, "tips", [post(6, text=greeting + said)])
+    sentence = Sentence(said, len(greeting), len(greeting + said))
+    with store.writing() as connection:
+        predictions.save_scores(
+            connection, RANKER, [ScoredPost(*copies(store, 6), 0.9, False, sentence=sentence)]
+        )
+    group_all(store)
+    [message] = round_of(store, webhook)
+    assert f"…{said}" in message and "Good morning" not in message

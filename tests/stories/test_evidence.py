@@ -1,6 +1,7 @@
 """Evidence, the draft that is made from it, and the board."""
 
 import json
+import re
 from dataclasses import replace
 
 from markdown_it import MarkdownIt
@@ -17,7 +18,17 @@ from chtrumor_core.records.posts import Question, Stance
 from chtrumor_core.records.triage import Status
 from chtrumor_core.store.live import origins
 from tests.stories.rumours import START, WELLS, arrive, claim, decide, story, two_rumours
-from tests.workspaces import READER, add, copies, only_sqlite, post, read_thread, thread_of, tweet_id
+from tests.workspaces import (
+    RANKER,
+    READER,
+    add,
+    copies,
+    only_sqlite,
+    post,
+    read_thread,
+    thread_of,
+    tweet_id,
+)
 
 
 @only_sqlite
@@ -110,7 +121,25 @@ def test_the_board_has_a_card_for_each_story_and_an_undo_does_not_restart_its_wa
     two_rumours(store)
     decide(store, 4, Status.TO_CHECK)
     decide(store, 1, Status.TO_CHECK)
-    waiting = board(store)[Status.TO_CHECK]
+    waiting = board(store, RANKER)[Status.TO_CHECK]
     assert [(one.check.id, one.posts) for one in waiting] == [(claim(store, 4), 2), (claim(store, 1), 3)]
     triage.undo(store, decide(store, 4, Status.DISMISSED), "Ann")
-    assert board(store)[Status.TO_CHECK] == waiting
+    assert board(store, RANKER)[Status.TO_CHECK] == waiting
+
+
+def test_the_board_shows_the_post_of_the_storys_card(store):
+    two_rumours(store)
+    arrive(store, {0: f"{WELLS} foreign agents"})  # the last to come, and the best
+    decide(store, 1, Status.TO_CHECK)
+    assert [one.post.id for one in board(store, RANKER)[Status.TO_CHECK]] == [tweet_id(0)]
+
+
+@only_sqlite
+def test_a_pinned_note_is_in_the_draft_with_its_sources(store):
+    two_rumours(store)
+    note = Exhibit(Kind.NOTE, text="The <b>lab</b> found *nothing*.\n\nhttps://water.example/tests")
+    evidence.pin(store, claim(store, 1), note, "Bo")
+    draft = draft_of(store, claim(store, 1))
+    for page in (draft.page(), MarkdownIt().render(draft.markdown())):
+        assert "<h2>What we found</h2>\n<p>The &lt;b&gt;lab&lt;/b&gt; found *nothing*.</p>" in page
+        assert re.search('Source: <a [^>]*href="https://water.example/tests"', page)

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from chtrumor_core.desk.access import Right, needs
-from chtrumor_core.records.posts import Thread
-from chtrumor_core.records.predictions import ScoredPost, ThreadReading
+from chtrumor_core.records.posts import Post, Thread
+from chtrumor_core.records.predictions import ScoredPost, Sentence, ThreadReading
 from chtrumor_core.store import Store
 from chtrumor_core.store.posts import streams, threads
 from chtrumor_core.store.posts.streams import Stream
@@ -16,6 +16,22 @@ class Conversation:
     thread: Thread
     scored: ScoredPost | None  # the source, once the worker has reached it
     reading: ThreadReading | None  # None until the worker has read it, and for a post without replies
+
+
+def sentence_in(store: Store, post: Post, longer_than: int) -> Sentence | None:
+    """The sentence that carries the claim, if the post is too long to be shown whole and has been scored."""
+    if len(post.text) <= longer_than:
+        return None
+    with store.reading() as connection:
+        text = predictions.claim_sentences(connection, [post], longer_than).get(post.id)
+    return Sentence(text, start := post.text.index(text), start + len(text)) if text else None
+
+
+def excerpt(store: Store, post: Post, length: int) -> str:
+    """The post in about this many characters. A longer one is quoted from where its claim starts."""
+    sentence = sentence_in(store, post, length)
+    start = sentence.start if sentence and sentence.end > length else 0
+    return "…" * (start > 0) + post.text[start : start + length] + "…" * (len(post.text) > start + length)
 
 
 def open_conversation(

@@ -1,4 +1,4 @@
-"""A stream at a glance: its volume over time, its rising claims, and where the desk's work stands."""
+"""A stream at a glance: its volume over time, its rising stories, and where the desk's work stands."""
 
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
@@ -62,6 +62,7 @@ def rising(store: Store, stream: Stream, model_id: str, *, check_worthy: bool = 
         stream_id=stream.id,
         model_id=model_id,
         grouped=True,
+        by_story=True,
         sort=Sort.GROWTH,
         check_worthy=check_worthy,
         statuses=frozenset(Status) - {Status.DISMISSED},

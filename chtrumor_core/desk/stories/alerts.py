@@ -12,6 +12,7 @@ from urllib.parse import urlencode
 
 from chtrumor_core.desk.access import Right, needs
 from chtrumor_core.desk.claims.triage import web_address
+from chtrumor_core.desk.posts.conversation import excerpt
 from chtrumor_core.desk.posts.streams import find_stream, tidy_name
 from chtrumor_core.desk.queue import queue
 from chtrumor_core.desk.queue.view import Show, View
@@ -119,15 +120,15 @@ def _items(
     store: Store, alert: Alert, view: SavedView, listed: Listing, news: dict[int, int], known: dict[int, int]
 ) -> list[Item]:
     items, places = [], [place for place, key in enumerate(listed.keys) if key in news]
-    with store.reading() as connection:
-        for place in places[:_STORIES_PER_MESSAGE]:
-            key = listed.keys[place]
-            for entry in cards.entries(connection, listed, [place]):
-                post, size = entry.scored.post, counted(news[key], "post")
-                heading = f"Growing: from {known[key]:,} to {size}" if key in known else f"New: {size}"
-                text = one_line(post.text[:_QUOTED_CHARACTERS]) + "…" * (len(post.text) > _QUOTED_CHARACTERS)
-                link = f"{alert.dashboard}/story?{urlencode({'stream': view.stream, 'story': key})}"
-                items.append(Item(heading + " (invented)" * post.invented, text or "(no text)", link))
+    for place in places[:_STORIES_PER_MESSAGE]:
+        with store.reading() as connection:
+            key, entries = listed.keys[place], cards.entries(connection, listed, [place])
+        for entry in entries:
+            post, size = entry.scored.post, counted(news[key], "post")
+            heading = f"Growing: from {known[key]:,} to {size}" if key in known else f"New: {size}"
+            text = one_line(excerpt(store, post, _QUOTED_CHARACTERS))
+            link = f"{alert.dashboard}/story?{urlencode({'stream': view.stream, 'story': key})}"
+            items.append(Item(heading + " (invented)" * post.invented, text or "(no text)", link))
     return items
 
 

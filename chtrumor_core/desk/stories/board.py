@@ -8,7 +8,7 @@ from chtrumor_core.records.posts import Post
 from chtrumor_core.records.stories import Story
 from chtrumor_core.records.triage import SHORTLIST, Status
 from chtrumor_core.store import Store
-from chtrumor_core.store.claims import claims, triage
+from chtrumor_core.store.claims import triage
 from chtrumor_core.store.stories import stories
 
 COLUMNS = (*SHORTLIST, Status.DONE)
@@ -18,12 +18,12 @@ DONE_STAYS = timedelta(days=7)
 @dataclass(frozen=True, slots=True)
 class Work:
     check: Story
-    post: Post | None
+    post: Post | None  # the most check-worthy, as on its card in the Queue
     posts: int  # in its whole story
     since: datetime  # when it got its status
 
 
-def board(store: Store) -> dict[Status, list[Work]]:
+def board(store: Store, ranker_id: str) -> dict[Status, list[Work]]:
     """From every stream. What has waited longest comes first, and of what is done, the latest."""
     checks, now = checks_with_status(store, COLUMNS, None), datetime.now(UTC)
     columns: dict[Status, list[Work]] = {status: [] for status in COLUMNS}
@@ -36,7 +36,7 @@ def board(store: Store) -> dict[Status, list[Work]]:
         ]
         sizes = stories.sizes(connection, {one.id for one in checks})
         for check in checks:
-            post = next(iter(claims.posts_of(connection, check.head, limit=1)), None)
+            post = stories.best_post(connection, check.states, ranker_id)
             columns[check.state.status].append(
                 Work(check, post, sizes.get(check.id, 1), times.get(check.head, now))
             )

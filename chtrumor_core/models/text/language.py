@@ -54,6 +54,8 @@ _SAME_LANGUAGE = {
     "pcm": "en",
     "ary": "ar",
     "arz": "ar",
+    "ext": "es",
+    "an": "es",
 }
 
 
@@ -81,9 +83,8 @@ def _languages_of(text: str, stated: str | None) -> dict[str, float] | None:
 
     It is empty for a text that is too short to tell, and None for one without words.
     """
-    words = _WORD.findall(
-        without_segments(unicodedata.normalize("NFKC", HALF_A_CHARACTER.sub("", text))).lower()
-    )
+    plain = without_segments(unicodedata.normalize("NFKC", HALF_A_CHARACTER.sub("", text))).lower()
+    words = _WORD.findall(plain)
     if not words:
         return None
     letters = "".join(words)
@@ -97,7 +98,13 @@ def _languages_of(text: str, stated: str | None) -> dict[str, float] | None:
     if is_latin and len(words) < _FEWEST_WORDS_TO_DETECT:
         return {}
     chances: dict[str, float] = {}
-    for code, chance in loading_detector().result().rank(" ".join(words))[:10]:
+    # Indian scripts and Thai write vowels as combining marks, which `_WORD` drops and the detector needs.
+    spelled = (
+        words
+        if is_latin
+        else "".join(c if unicodedata.category(c)[0] in "LM" else " " for c in plain).split()
+    )
+    for code, chance in loading_detector().result().rank(" ".join(spelled))[:10]:
         language = _SAME_LANGUAGE.get(code, code)
         chances[language] = chances.get(language, 0) + chance * (is_latin or language != "en")
     return chances

@@ -119,9 +119,11 @@ def _scored_from(row: Row) -> ScoredPost:
     )
 
 
-def claim_sentences(connection: Connection, some: Iterable[Post]) -> dict[str, str]:
+def claim_sentences(
+    connection: Connection, some: Iterable[Post], longer_than: int = LONG_POST_CHARACTERS
+) -> dict[str, str]:
     """By id, the sentence of each long post among these, from its latest score that names one."""
-    texts = {post.id: post.text for post in some if len(post.text) > LONG_POST_CHARACTERS}
+    texts = {post.id: post.text for post in some if len(post.text) > longer_than}
     query = select(*scores.c["post_id", "sentence_start", "sentence_end"]).where(scores.c.sentence_end > 0)
     found = (query.where(scores.c.post_id.in_(ids)).order_by(scores.c.number) for ids in in_chunks(texts))
     return {

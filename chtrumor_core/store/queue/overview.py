@@ -1,4 +1,4 @@
-"""Counts over a whole stream: its posts by time, and its claims by status."""
+"""Counts over a whole stream: its posts by time, and its stories by status."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -7,7 +7,7 @@ from datetime import datetime
 from sqlalchemy import ColumnElement, Connection, and_, case, func, literal, select
 
 from chtrumor_core.records.triage import Status
-from chtrumor_core.store.claims.claim_tables import claim_posts
+from chtrumor_core.store.claims.claim_tables import claim_posts, claims
 from chtrumor_core.store.claims.triage_tables import triage_states
 from chtrumor_core.store.posts.streams import thread_ids
 from chtrumor_core.store.predictions.predictions import IS_CHECK_WORTHY, scored_by
@@ -106,16 +106,15 @@ def _bin_number(starts: Sequence[datetime], low: int, high: int) -> ColumnElemen
 
 
 def status_counts(connection: Connection, stream_id: int) -> dict[Status, int]:
-    """Counts the claims by status. A post without a claim counts as new, as it does in the Queue."""
-    claim = func.coalesce(claim_posts.c.claim_id, -posts.c.number)
+    """Counts the stories that the Queue lists under each status. A post without a claim counts as new."""
+    story = func.coalesce(claims.c.story_id, claims.c.id, -posts.c.number)
+    status = func.coalesce(triage_states.c.status, Status.NEW.value).label("listed_as")
     query = (
-        select(triage_states.c.status, func.count(claim.distinct()))
+        select(status, func.count(story.distinct()))
         .outerjoin_from(posts, claim_posts)
+        .outerjoin(claims, claims.c.id == claim_posts.c.claim_id)
         .outerjoin(triage_states, triage_states.c.claim_id == claim_posts.c.claim_id)
         .where(posts.c.id.in_(thread_ids(stream_id)))
-        .group_by(triage_states.c.status)
+        .group_by("listed_as")
     )
-    counts = dict.fromkeys(Status, 0)
-    for status, count in connection.execute(query):
-        counts[Status(status or Status.NEW)] += count
-    return counts
+    return dict.fromkeys(Status, 0) | {Status(name): count for name, count in connection.execute(query)}

@@ -64,6 +64,17 @@ def appearances(connection: Connection, claim_ids: Collection[int], model_id: st
     return [Appearance(post_from(row), row.claim_id, row.told, row.score, row.replies or 0) for row in rows]
 
 
+def best_post(connection: Connection, claim_ids: Collection[int], model_id: str) -> Post | None:
+    """The claims' post with the highest score, or the first if none has a score."""
+    scored = (scores.c.post_id == posts.c.id) & (scores.c.model_id == model_id)
+    rank = -func.coalesce(scores.c.score, -1)
+    query = select(*POST_COLUMNS, rank.label("rank"), posts.c.number).order_by(rank, posts.c.number).limit(1)
+    query = query.select_from(claim_posts.join(posts).outerjoin(scores, scored))
+    found = (query.where(claim_posts.c.claim_id.in_(ids)) for ids in in_chunks(claim_ids))
+    rows = [row for chunk in found for row in connection.execute(chunk)]
+    return post_from(min(rows, key=lambda row: (row.rank, row.number))) if rows else None
+
+
 def sizes(connection: Connection, story_ids: Iterable[int]) -> dict[int, int]:
     """How many posts each has, in all streams. A story that the worker has yet to place is left out."""
     counts = (

@@ -20,8 +20,9 @@ _PRINCIPLES = {
 }
 _MEANINGS: dict[Question, dict[str, str]] = {
     Question.CHECK_WORTHY: {
-        YES: "All three hold: it makes a factual claim, of wide interest, that may do harm if it is false.",
-        NO: "An opinion, joke, question or personal news, or a claim that is trivial or harmless.",
+        YES: "It makes a specific, checkable claim that may well be false or misleading, "
+        "and that matters if it is believed.",
+        NO: "A routine headline or official count, an opinion, a joke, personal news, or a harmless claim.",
     },
     Question.STANCE: {
         Stance.SUPPORT: "It says or implies that the claim is true.",

@@ -147,7 +147,11 @@ class CheckForm {
       ? element(tag, { id, placeholder, autocomplete: "off" })
       : element("div", { id, className: "choices", role: "group", ariaLabel: LABELS[name] });
     if (tag) {
-      control.oninput = () => this.edit(name, control.value);
+      // What typing hides must go at once. If it went on blur, the form would shift under the click that ends the edit.
+      control.oninput = () => {
+        this.edit(name, control.value);
+        this.paint();
+      };
       control.onblur = control.onchange = () => this.save(name);
       control.onkeydown = (event) => {
         if (event.key !== "Enter" || event.isComposing) return;

@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from chtrumor_core.desk.queue.queue import latest_numbers, latest_position, repeat_count
+from chtrumor_core.desk.stories.stories import latest_turn
 from chtrumor_core.store import Store
 
 T = TypeVar("T")
@@ -29,7 +30,7 @@ def remembered(
 ) -> T:
     """Returns `count(store, *arguments, **options)`, cached. A change in `follows` recounts at once."""
     kept = _kept(repr((id(store), count.__name__, arguments, options, follows)))
-    version = latest_numbers(store)[0], latest_position(store), repeat_count(store)
+    version = latest_numbers(store)[0], latest_position(store), repeat_count(store), latest_turn(store)
     started = time.monotonic()
     if version != kept.version and started >= kept.fresh_until:
         with st.spinner("Going through the stream…"):

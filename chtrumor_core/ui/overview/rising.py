@@ -1,4 +1,4 @@
-"""The claims that are gaining posts."""
+"""The stories that are gaining posts."""
 
 from pathlib import Path
 
@@ -6,10 +6,10 @@ import streamlit as st
 
 from chtrumor_core.desk.claims import triage
 from chtrumor_core.desk.queue.overview import RISING_FROM, blanked_count, rising
-from chtrumor_core.desk.queue.view import Show
+from chtrumor_core.desk.queue.standing import Standing, standings
 from chtrumor_core.phrasing import counted, day
 from chtrumor_core.records.spread import WINDOWS, Period
-from chtrumor_core.records.triage import ClaimState, Status
+from chtrumor_core.records.triage import Status
 from chtrumor_core.store import Store
 from chtrumor_core.store.posts.streams import Stream
 from chtrumor_core.store.queue.cards import QueueEntry
@@ -19,9 +19,9 @@ from chtrumor_core.ui.shared.labelling import key_of
 from chtrumor_core.ui.shared.location import QueueView
 from chtrumor_core.ui.shared.markup import chip, escape, quiet, show_note
 from chtrumor_core.ui.shared.posts import byline, post_body, post_facts, trained_on_chip
-from chtrumor_core.ui.shared.scores import score_block
+from chtrumor_core.ui.shared.scores import claim_sentence, score_block
 from chtrumor_core.ui.shared.times import minute
-from chtrumor_core.ui.shell.frame import CLAIM, QUEUE, errors_shown
+from chtrumor_core.ui.shell.frame import QUEUE, STORY, errors_shown
 
 
 @st.fragment
@@ -29,10 +29,10 @@ from chtrumor_core.ui.shell.frame import CLAIM, QUEUE, errors_shown
 def rising_panel(store: Store, stream: Stream, model_id: str) -> None:
     st.html(Path(__file__).with_name("rising.css"))
     heading = st.container(horizontal=True, vertical_alignment="center")
-    heading.subheader("Rising claims")
+    heading.subheader("Rising stories")
     check_worthy = heading.toggle("Check-worthy only")
-    view = QueueView(stream, show=Show.CLAIMS, sort=Sort.GROWTH, filters=("worthy",) * check_worthy)
-    heading.page_link(QUEUE, label="All claims, by growth", query_params=view.parameters())
+    view = QueueView(stream, sort=Sort.GROWTH, filters=("worthy",) * check_worthy)
+    heading.page_link(QUEUE, label="All stories, by growth", query_params=view.parameters())
     found = remembered(
         store,
         rising,
@@ -48,20 +48,20 @@ def rising_panel(store: Store, stream: Stream, model_id: str) -> None:
     stretch = f"the {window} up to {minute(end)} UTC than in the {window} before"
     if not found.entries:
         show_note(
-            f"No {'check-worthy ' * check_worthy}claim has at least {RISING_FROM} more posts in {stretch}."
+            f"No {'check-worthy ' * check_worthy}story has at least {RISING_FROM} more posts in {stretch}."
         )
         return
     show_note(f"How many more posts each has in {stretch}, beside its check-worthiness score.")
-    states = triage.states(store, [entry.claim_id for entry in found.entries if entry.claim_id])
+    known = standings(store, [entry.claim_id for entry in found.entries if entry.claim_id], by_story=True)
     for entry in found.entries:
         post_id = entry.scored.post.id
         with st.container(border=True, key=f"card-{key_of(post_id)}", horizontal=True, wrap=False):
-            st.html(_face(entry, states.get(entry.claim_id or 0, ClaimState()), found.period))
-            st.page_link(CLAIM, label="Open the claim", query_params={**view.parameters(), "post": post_id})
+            st.html(_face(entry, known.get(entry.claim_id or 0, Standing()), found.period))
+            st.page_link(STORY, label="Open the story", query_params={**view.parameters(), "post": post_id})
 
 
-def _face(entry: QueueEntry, state: ClaimState, period: Period) -> str:
-    spread, post = entry.spread, entry.scored.post
+def _face(entry: QueueEntry, standing: Standing, period: Period) -> str:
+    spread, post, state = entry.spread, entry.scored.post, standing.state
     bars = "".join(f'<i style="height: {count / max(1, *spread.trend):.0%}"></i>' for count in spread.trend)
     hint = f"Its posts from {day(period.first)} to {day(period.last)}"
     growth = f'<b>{spread.growth:+,}</b><span role="img" aria-label="{hint}" title="{hint}">{bars}</span>'
@@ -69,8 +69,9 @@ def _face(entry: QueueEntry, state: ClaimState, period: Period) -> str:
     facts += [chip(state.status.label, outline=True)] * (state.status is not Status.NEW)
     facts += [chip(f"Owner: {state.owner}", outline=True)] * bool(state.owner)
     facts += [*post_facts(post, with_reach=False), *[trained_on_chip()] * entry.scored.trained_on]
-    statement = f'<b class="post-text">{escape(state.statement)}</b>' if state.statement else ""
+    title = f'<b class="post-text">{escape(standing.title)}</b>' if standing.title else ""
+    body = post_body(post, (), claim_sentence(entry.scored), fold=True)
     return (
         f'<article class="rising"><div class="growth">{growth}</div>{score_block(entry.scored)}'
-        f"<div>{statement}{post_body(post, fold=True)}{byline(facts)}</div></article>"
+        f"<div>{title}{body}{byline(facts)}</div></article>"
     )

@@ -17,5 +17,5 @@ def status_links(store: Store, stream: Stream) -> None:
             QUEUE,
             label=f"**{count:,}** {status.label.lower()}",
             query_params=QueueView(stream, statuses=(status,)).parameters(),
-            help="Open these claims in the Queue",
+            help="Open these stories in the Queue",
         )

@@ -53,9 +53,11 @@ def _shortlist(store: Store, stream: Stream | None, key: str) -> None:
         handoff.write_shortlist(handoff.shortlist(store, stream), format, out)
 
     count = len(checks_with_status(store, SHORTLIST, stream))
-    st.html(f"<b>Shortlist</b> &nbsp; {quiet(counted(count, 'claim') + ' to check or being checked')}")
+    st.html(
+        f"<b>Shortlist</b> &nbsp; {quiet(counted(count, 'story', 'stories') + ' to check or being checked')}"
+    )
     if not count:
-        show_note("Shortlist a claim in the Queue, and export it here as a briefing or a spreadsheet.")
+        show_note("Shortlist a story in the Queue, and export it here as a briefing or a spreadsheet.")
         return
     with st.container(horizontal=True, gap="xsmall"):
         for format, name in _FORMATS.items():

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Sequence
 
+from chtrumor_core.desk.posts.conversation import sentence_in
 from chtrumor_core.models.text.sentences import sentence_spans
 from chtrumor_core.phrasing import LEADING_HANDLES, counted
 from chtrumor_core.records.posts import Post
 from chtrumor_core.records.predictions import Phrase, Sentence
+from chtrumor_core.store import Store
 from chtrumor_core.ui.shared.markup import chip, escape, link, quiet, with_links
 from chtrumor_core.ui.shared.palette import CAUTION
 from chtrumor_core.ui.shared.times import minute
@@ -63,6 +65,11 @@ def post_body(
     )
     body = f'<div class="post-text">{text or quiet("(no text)")}</div>{quote}'
     return f'<div class="pictured"><div>{body}</div>{_picture(post)}</div>' if post.picture else body
+
+
+def folded_body(store: Store, post: Post) -> str:
+    """For a list of posts without their scores."""
+    return post_body(post, sentence=sentence_in(store, post, _LONGEST_UNFOLDED), fold=True)
 
 
 def _picture(post: Post) -> str:

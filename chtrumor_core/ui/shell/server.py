@@ -8,6 +8,7 @@ from streamlit.web import cli
 
 from chtrumor_core.paths import APP_ROOT
 from chtrumor_core.ui.shell.door import Door
+from chtrumor_core.ui.shell.download_errors import explain_failed_downloads
 from chtrumor_core.ui.shell.gate import install_gate
 from chtrumor_core.ui.shell.login import PROXY_USER, use_door
 from chtrumor_core.ui.shell.turn_taking import make_fragments_take_turns
@@ -32,4 +33,5 @@ def run_server(host: str, port: int, door: Door, *, open_browser: bool) -> None:
     print(f"chtrumor is starting at {url} (Ctrl+C stops it)", flush=True)
     install_gate(door, names)
     make_fragments_take_turns()
+    explain_failed_downloads()
     cli.main(["run", str(APP_ROOT / "app.py"), *flags], prog_name="streamlit")

@@ -9,7 +9,10 @@ import streamlit as st
 
 from chtrumor_core.desk.access import Right
 from chtrumor_core.desk.claims import triage
+from chtrumor_core.desk.posts.conversation import excerpt
 from chtrumor_core.desk.stories.board import DONE_STAYS, Work, board
+from chtrumor_core.models.catalog.folder import ModelKind
+from chtrumor_core.models.catalog.library import id_in_use
 from chtrumor_core.phrasing import counted
 from chtrumor_core.records.triage import Status
 from chtrumor_core.store import Store
@@ -37,7 +40,7 @@ _EMPTY = {
 @errors_shown()
 def board_panel(store: Store) -> None:
     st.html(Path(__file__).with_name("board.css"))
-    columns = board(store)
+    columns = board(store, id_in_use(ModelKind.RANKER))
     if not any(columns.values()):
         show_message(
             "info", "Nothing is shortlisted. Press Shortlist on a card in the Queue, and it waits here."
@@ -77,7 +80,7 @@ def _column(store: Store, status: Status, work: list[Work]) -> None:
 def _card(store: Store, work: Work) -> None:
     check, state, waited = work.check, work.check.state, datetime.now(UTC) - work.since
     title = check.title or (
-        work.post.text[:_SHOWN_CHARACTERS] if work.post else "Its posts have been deleted"
+        excerpt(store, work.post, _SHOWN_CHARACTERS) if work.post else "Its posts have been deleted"
     )
     hint = f"Since {minute(work.since)} UTC"
     if state.status is Status.DONE:

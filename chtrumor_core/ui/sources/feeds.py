@@ -14,6 +14,7 @@ from chtrumor_core.ui.shared.progress import show_work
 from chtrumor_core.ui.shared.times import minute
 from chtrumor_core.ui.shell.frame import errors_shown
 
+_TURN = "feed-turn"
 _EVERY = {1: "Every hour", 6: "Every 6 hours", 24: "Every day", 168: "Every week"}
 
 
@@ -23,23 +24,20 @@ def feeds_panel(store: Store) -> None:
         "A fact-checker's RSS or Atom feed, or a ClaimReview feed. Data Commons (about 200 MB, CC BY) and "
         "claimreview-data (about 340 MB, CC BY-NC-SA 4.0) each gather many publishers."
     )
-    with st.form("follow-feed", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
-        address = st.selectbox(
-            "Feed",
-            list(KNOWN_FEEDS),
-            index=None,
-            placeholder="Choose one, or paste an address",
-            accept_new_options=True,
-            width=360,
-        )
+    turn = st.session_state.get(_TURN, 0)  # a new key empties the form
+    with st.form(f"follow-{turn}", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
+        known = st.selectbox("A known feed", list(KNOWN_FEEDS), None, placeholder="Choose one", width=240)
+        typed = st.text_input("Or a feed's address", placeholder="https://", width=300).strip()
         name = st.text_input("Into the archive", placeholder="Named after the feed", width=220)
         hours = st.selectbox("Fetch it", list(_EVERY), 2, format_func=_EVERY.__getitem__, width=160)
         is_adding = st.form_submit_button("Follow")
     with st.container(), errors_shown():
-        if is_adding and not address:
-            show_message("info", "Choose a feed, or paste its address and press Enter.")
-        elif is_adding and address:
-            feeds.follow(store, address, name, hours or feeds.DEFAULT_HOURS)
+        if is_adding and bool(known) == bool(typed):
+            show_message("info", "Choose a known feed or paste an address, one at a time.")
+        elif is_adding:
+            feeds.follow(store, known or typed, name, hours or feeds.DEFAULT_HOURS)
+            st.session_state[_TURN] = turn + 1
+            st.rerun()
     _followed(store, {feed.name: feed.fetched_at for feed in feeds.all_feeds(store)})
 
 

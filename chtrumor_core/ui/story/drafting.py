@@ -1,15 +1,17 @@
-"""The dialog that drafts a check, and asks which links and handles it may make public."""
+"""The dialog that drafts a check, and asks which links, handles and notes it may make public."""
 
 from textwrap import shorten
 
 import streamlit as st
 
 from chtrumor_core.desk.access import Right
-from chtrumor_core.desk.stories import evidence
+from chtrumor_core.desk.stories import evidence, stories
 from chtrumor_core.desk.stories.drafting import draft_of
-from chtrumor_core.records.evidence import Kind, Pin, by_time
+from chtrumor_core.records.evidence import Exhibit, Kind, Pin, by_time
+from chtrumor_core.records.triage import Field
 from chtrumor_core.store import Store
 from chtrumor_core.ui.claim.settings import name_form
+from chtrumor_core.ui.shared.annotator import annotator
 from chtrumor_core.ui.shared.downloads import download
 from chtrumor_core.ui.shared.markup import escape, quiet, show_message, show_note
 from chtrumor_core.ui.shared.roles import may
@@ -23,16 +25,18 @@ def draft_button(store: Store, story_id: int) -> None:
         _dialog(store, story_id)
 
 
-@st.dialog("Draft the check", width="large")
+@st.dialog("Draft the check", width="large", on_dismiss="rerun")
 @errors_shown()
 def _dialog(store: Store, story_id: int) -> None:
     draft = draft_of(store, story_id)
     choices, preview = st.container(key="stacks-draft").columns([1, 1.3])
     with choices, st.container(gap=None):
         st.markdown("**What may be public**")
-        show_note("Links and handles stay private unless you tick them. A link shows who wrote the post.")
+        show_note("Links, handles and notes stay private unless you tick them. A link shows a post's author.")
         for pin in by_time(draft.check.pins):
             _choices(store, story_id, pin)
+        for note in _notes(store, story_id) if may(Right.TRIAGE) else ():
+            _note_choice(store, story_id, note, any(pin.key == note.key for pin in draft.check.pins))
     with choices, st.container():
         if not draft.newsroom.name:
             show_note("A check names its newsroom. You are asked only once.")
@@ -82,6 +86,27 @@ def _choices(store: Store, story_id: int, pin: Pin) -> None:
                 choice("Link to it", "shows_link")
             if post.author:
                 choice("Name the account", "shows_handle")
+
+
+def _notes(store: Store, story_id: int) -> list[Exhibit]:
+    events = stories.history(store, stories.story_of(store, story_id))
+    texts = ("\n".join([one.new or "", *one.links]) for one in events if one.field is Field.NOTE)
+    return [Exhibit(Kind.NOTE, text=text) for text in dict.fromkeys(texts)]
+
+
+def _note_choice(store: Store, story_id: int, note: Exhibit, is_pinned: bool) -> None:
+    key = f"publish-{note.key}"
+
+    @errors_shown()
+    def save() -> None:
+        if st.session_state[key]:
+            evidence.pin(store, story_id, note, annotator())
+        else:
+            evidence.unpin(store, story_id, note.key, annotator())
+
+    with st.container(key=f"reply-public-{note.key}", gap=None):
+        st.html(f'<div class="small">{quiet(shorten(note.text or "", 90, placeholder="…"))}</div>')
+        showing(is_pinned, st.checkbox, "Include this note", key=key, on_change=save)
 
 
 def _gaps(draft: Draft) -> list[str]:

@@ -20,7 +20,7 @@ from chtrumor_core.store.stories.stories import Appearance
 from chtrumor_core.ui.shared.location import QueueView
 from chtrumor_core.ui.shared.markup import chip, escape, link, quiet, show_chips, show_note
 from chtrumor_core.ui.shared.palette import STANCE_COLOURS, STANCE_WORDS
-from chtrumor_core.ui.shared.posts import byline, post_body, post_facts
+from chtrumor_core.ui.shared.posts import byline, folded_body, post_body, post_facts
 from chtrumor_core.ui.shared.times import minute
 from chtrumor_core.ui.story.opening import OpenStory
 from chtrumor_core.ui.story.pinning import Pinboard
@@ -49,7 +49,7 @@ def evidence_panel(board: Pinboard, opened: OpenStory, view: QueueView | None) -
         for one in [one for one in seen if firsts[one.claim_id] == one.post.id][:_EARLIEST]:
             facts = [*post_facts(one.post), *_archive_links(one.post)]
             board.row(
-                post_body(one.post, fold=True) + byline(facts),
+                folded_body(board.store, one.post) + byline(facts),
                 Exhibit(Kind.APPEARANCE, one.post),
                 one.claim_id,
             )

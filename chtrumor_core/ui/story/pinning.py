@@ -11,7 +11,7 @@ from chtrumor_core.store import Store
 from chtrumor_core.ui.claim.notes import signature
 from chtrumor_core.ui.shared.annotator import annotator
 from chtrumor_core.ui.shared.markup import chip, escape, link, show_note
-from chtrumor_core.ui.shared.posts import byline, post_body
+from chtrumor_core.ui.shared.posts import byline, folded_body
 from chtrumor_core.ui.shared.roles import may
 from chtrumor_core.ui.shell.frame import errors_shown
 
@@ -52,13 +52,13 @@ def pinned_list(board: Pinboard) -> None:
     for pin in board.pins:
         with st.container(horizontal=True, wrap=False, key=f"reply-pinned-{pin.key}"):
             kind = chip(pin.exhibit.kind.capitalize(), outline=True)
-            st.html(exhibit_html(pin.exhibit) + byline([kind, *signature(pin.by, pin.at)]))
+            st.html(_exhibit_html(board.store, pin.exhibit) + byline([kind, *signature(pin.by, pin.at)]))
             board.unpin_button(pin.key, "-listed")
 
 
-def exhibit_html(exhibit: Exhibit) -> str:
+def _exhibit_html(store: Store, exhibit: Exhibit) -> str:
     if exhibit.post and exhibit.kind is not Kind.ACCOUNT:
-        return post_body(exhibit.post, fold=True)
+        return folded_body(store, exhibit.post)
     name = f"@{exhibit.post.author}: " if exhibit.post and exhibit.post.author else ""
     address = f" {link(exhibit.url, exhibit.url)}" if exhibit.url else ""
     return f'<div class="post-text">{escape(name)}{escape(exhibit.text or "")}{address}</div>'

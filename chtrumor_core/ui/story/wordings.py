@@ -21,7 +21,7 @@ from chtrumor_core.ui.shared.annotator import annotator
 from chtrumor_core.ui.shared.location import QueueView, story_link
 from chtrumor_core.ui.shared.markup import chip, escape, quiet, show_note
 from chtrumor_core.ui.shared.palette import CAUTION
-from chtrumor_core.ui.shared.posts import byline, post_body, post_facts
+from chtrumor_core.ui.shared.posts import byline, folded_body, post_facts
 from chtrumor_core.ui.shared.roles import may
 from chtrumor_core.ui.shell.frame import errors_shown
 from chtrumor_core.ui.story.opening import OpenStory, stay_with
@@ -49,7 +49,7 @@ def wordings_panel(store: Store, opened: OpenStory, view: QueueView | None) -> N
                 key = f"tick-wording-{story.id}-{claim_id}"
                 if can_split and st.checkbox("Select this wording", key=key, label_visibility="collapsed"):
                     ticked.append(claim_id)
-                st.html(_wording(story, posts[claim_id], view))
+                st.html(_wording(store, story, posts[claim_id], view))
     with st.container(horizontal=True, vertical_alignment="center"):
         hint = "The ticked wordings become a story of their own, and regrouping leaves them there"
         if can_split and st.button("Split off", key="split-story", help=hint, disabled=not ticked) and ticked:
@@ -66,7 +66,7 @@ def wordings_panel(store: Store, opened: OpenStory, view: QueueView | None) -> N
         _merging(store, opened, view)
 
 
-def _wording(story: Story, posts: list[Appearance], view: QueueView | None) -> str:
+def _wording(store: Store, story: Story, posts: list[Appearance], view: QueueView | None) -> str:
     first = posts[0]
     state, facts = story.states[first.claim_id], post_facts(first.post)
     if first.claim_id in story.new_wordings:
@@ -77,7 +77,7 @@ def _wording(story: Story, posts: list[Appearance], view: QueueView | None) -> s
     if code := language_code(first.language):
         facts.append(quiet(language_name(code)))
     facts.append(claim_link(first.claim_id, f"{len(posts):,} posts" if len(posts) > 1 else "Open", view))
-    return post_body(first.post, fold=True) + byline(facts)
+    return folded_body(store, first.post) + byline(facts)
 
 
 def _undo_offer(store: Store, story: Story, view: QueueView | None) -> None:
@@ -114,7 +114,7 @@ def _merging(store: Store, opened: OpenStory, view: QueueView | None) -> None:
             )
         for one in found:
             with st.container(horizontal=True, wrap=False, key=f"reply-nearby-{one.story.id}"):
-                st.html(_neighbour(one, view))
+                st.html(_neighbour(store, one, view))
                 if st.button(
                     "Merge", key=f"merge-story-{one.story.id}", help="Each keeps its notes and its check"
                 ):
@@ -123,9 +123,9 @@ def _merging(store: Store, opened: OpenStory, view: QueueView | None) -> None:
                     stay_with(stories.story_of(store, opened.story.id).id)
 
 
-def _neighbour(one: Neighbour, view: QueueView | None) -> str:
+def _neighbour(store: Store, one: Neighbour, view: QueueView | None) -> str:
     story = one.story
     title = f'<b class="post-text">{escape(story.title)}</b>' if story.title else ""
     status = [chip(story.state.status.label, outline=True)] * (story.state.status is not Status.NEW)
     opens = story_link(story.id, f"Open its {counted(len(story.states), 'wording')}", view)
-    return title + post_body(one.post, fold=True) + byline([*status, *desk_chips(story.state), opens])
+    return title + folded_body(store, one.post) + byline([*status, *desk_chips(story.state), opens])

@@ -15,7 +15,7 @@ from chtrumor_core.ui.queue.card_face import desk_chips
 from chtrumor_core.ui.queue.held import forget_held_list
 from chtrumor_core.ui.shared.location import story_link
 from chtrumor_core.ui.shared.markup import chip, escape, quiet, show_chips, show_message, show_note
-from chtrumor_core.ui.shared.posts import byline, post_body, post_facts
+from chtrumor_core.ui.shared.posts import byline, folded_body, post_facts
 from chtrumor_core.ui.shared.roles import allowed
 from chtrumor_core.ui.shared.scores import score_line, source_html
 from chtrumor_core.ui.shell.frame import QUEUE, SOURCES, errors_shown
@@ -38,13 +38,13 @@ def show_findings(store: Store, tip: Tip, findings: Findings) -> None:
     with right:
         with st.container(border=True, key="tip-story"):
             st.subheader("Its story")
-            _story(findings.story)
+            _story(store, findings.story)
         with st.container(border=True, key="tip-checks"):
             st.subheader("Already checked?")
             _matches(store, findings)
 
 
-def _story(known: KnownStory | None) -> None:
+def _story(store: Store, known: KnownStory | None) -> None:
     if known is None:
         show_note("It belongs to no story so far. Kept, it starts one.")
         return
@@ -56,9 +56,7 @@ def _story(known: KnownStory | None) -> None:
         *desk_chips(story.state),
     ]
     link = story_link(story.id, "Open the story", None)
-    st.html(
-        title + post_body(known.post, fold=True) + byline(post_facts(known.post)) + byline([*about, link])
-    )
+    st.html(title + folded_body(store, known.post) + byline(post_facts(known.post)) + byline([*about, link]))
 
 
 def _matches(store: Store, findings: Findings) -> None:

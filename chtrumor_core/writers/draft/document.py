@@ -11,13 +11,14 @@ from chtrumor_core.records.evidence import Kind, Pin, by_time, platform_name
 from chtrumor_core.records.newsroom import Newsroom
 from chtrumor_core.writers.briefing.documents import markdown_environment
 from chtrumor_core.writers.claim_review import FinishedCheck, claim_review
-from chtrumor_core.writers.links import split_at_links
+from chtrumor_core.writers.links import is_web_address, split_at_links
 from chtrumor_core.writers.templating import html_environment
 
 _PACKAGE = "chtrumor_core.writers.draft"
 _SECTIONS = {
     "Where and when it appeared": (Kind.SPREAD, Kind.APPEARANCE, Kind.ACCOUNT),
     "What people replied": (Kind.DENIAL, Kind.QUESTION),
+    "What we found": (Kind.NOTE,),
     "Sources": (Kind.FACT_CHECK, Kind.LINK),
 }
 _MENTION = re.compile(r"@(\w(?:[\w.@-]*\w)?)")
@@ -54,7 +55,13 @@ class Draft:
             (post.author or "").casefold() for pin in pins if pin.shows_handle and (post := pin.exhibit.post)
         }
         sections = {
-            title: [_entry(pin, public) for kind in kinds for pin in pins if pin.exhibit.kind is kind]
+            title: [
+                entry
+                for kind in kinds
+                for pin in pins
+                if pin.exhibit.kind is kind
+                for entry in _entries(pin, public)
+            ]
             for title, kinds in _SECTIONS.items()
         }
         state = self.check.state
@@ -72,6 +79,16 @@ class _Entry:
     text: str
     url: str | None = None
     quote: str | None = None
+
+
+def _entries(pin: Pin, public: Collection[str]) -> list[_Entry]:
+    if pin.exhibit.kind is not Kind.NOTE:
+        return [_entry(pin, public)]
+    lines = filter(None, map(str.strip, (pin.exhibit.text or "").splitlines()))
+    return [
+        _Entry("Source:", line) if is_web_address(line) and " " not in line else _Entry(line)
+        for line in lines
+    ]
 
 
 def _entry(pin: Pin, public: Collection[str]) -> _Entry:
