@@ -2,8 +2,9 @@
 
 from typing import TYPE_CHECKING, BinaryIO
 
-from chtrumor_core.cli.output import note, open_output, warn
-from chtrumor_core.cli.tables import write_text_table
+from chtrumor_core.cli.inputs import workspace
+from chtrumor_core.cli.output import note, warn
+from chtrumor_core.cli.tables import print_table
 
 if TYPE_CHECKING:
     from chtrumor_core.store import Store
@@ -12,17 +13,15 @@ if TYPE_CHECKING:
 def cases() -> None:
     """List the saved case studies, newest first. `chtrumor export case ID` writes one out."""
     from chtrumor_core.desk.cases.cases import all_cases
-    from chtrumor_core.store import Store
 
     rows = [
         (str(case.id), f"{case.taken_at:%Y-%m-%d}", f"{case.replies:,}", case.title)
-        for case in all_cases(Store.open())
+        for case in all_cases(workspace())
     ]
     if not rows:
         note("There are no case studies yet. Save one from the dashboard's Thread page.")
         return
-    with open_output(None) as out:
-        write_text_table(("id", "saved", "replies", "title"), rows, out)
+    print_table(("id", "saved", "replies", "title"), rows)
 
 
 def write_case(store: "Store", case_id: int, mask_handles: bool, out: BinaryIO) -> None:

@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from chtrumor_core.cli.inputs import workspace
 from chtrumor_core.cli.output import note, terminal_progress, warn
-from chtrumor_core.cli.tables import write_text_table
+from chtrumor_core.cli.tables import print_table
 from chtrumor_core.errors import InputError
 
 if TYPE_CHECKING:
-    from chtrumor_core.store import Store
     from chtrumor_core.store.live.collectors import Collector
 
 app = typer.Typer(
@@ -31,12 +31,6 @@ class Source(StrEnum):
     BLUESKY = "bluesky"
     MASTODON = "mastodon"
     REPLAY = "replay"
-
-
-def _store() -> "Store":
-    from chtrumor_core.store import Store
-
-    return Store.open()
 
 
 @app.command()
@@ -64,7 +58,7 @@ def add(
         server=server,
         per_minute=per_minute,
     )
-    _announce(add_collector(_store(), plan, _BY, start=start))
+    _announce(add_collector(workspace(), plan, _BY, start=start))
 
 
 def _announce(collector: "Collector") -> None:
@@ -80,7 +74,7 @@ def list_(as_json: Annotated[bool, typer.Option("--json", help="A JSON line for 
     """Show each collector, its count and how it is doing."""
     from chtrumor_core.desk.live.collecting import all_collectors, describe, dollars
 
-    found = all_collectors(_store())[::-1]
+    found = all_collectors(workspace())[::-1]
     if as_json:
         names = "id", "source", "query", "stream", "count", "cap", "cost", "message", "note"
         for one, status in found:
@@ -97,7 +91,7 @@ def list_(as_json: Annotated[bool, typer.Option("--json", help="A JSON line for 
             for one, status in found
         ]
         headers = "number", "source", "follows", "stream", "posts", "cost", "status"
-        write_text_table(headers, rows, sys.stdout.buffer)
+        print_table(headers, rows)
 
 
 @app.command()
@@ -107,7 +101,7 @@ def start(
     """Start a collector, from where it stopped."""
     from chtrumor_core.desk.live.collecting import start_collector
 
-    _announce(start_collector(_store(), number, _BY, cap))
+    _announce(start_collector(workspace(), number, _BY, cap))
 
 
 @app.command()
@@ -115,7 +109,7 @@ def stop(number: Number) -> None:
     """Stop a collector, whichever process runs it."""
     from chtrumor_core.desk.live.collecting import stop_collector
 
-    _announce(stop_collector(_store(), number, _BY))
+    _announce(stop_collector(workspace(), number, _BY))
 
 
 @app.command()
@@ -123,7 +117,7 @@ def remove(number: Number) -> None:
     """Remove a collector. Its posts stay."""
     from chtrumor_core.desk.live.collecting import remove_collector
 
-    remove_collector(_store(), number)
+    remove_collector(workspace(), number)
     typer.echo(f"Collector {number} is removed.")
 
 
@@ -132,7 +126,7 @@ def run(score: Annotated[bool, typer.Option(help="Score the posts as they come."
     """Run the started collectors without the dashboard, until they end or Ctrl+C."""
     from chtrumor_core.cli.following import run_collectors
 
-    run_collectors(_store(), score=score)
+    run_collectors(workspace(), score=score)
 
 
 @app.command()
@@ -147,7 +141,7 @@ def conversation(
     from chtrumor_core.desk.live.fetching import fetch_conversation, locate
     from chtrumor_core.desk.posts.conversation import stream_showing
 
-    store = _store()
+    store = workspace()
     address = locate(store, post)
     if not stream and (holder := stream_showing(store, address.id)):
         stream = holder.name
@@ -176,7 +170,7 @@ def ids(
     else:
         raise InputError(f"{path} is not a list of ids alone. If it holds the texts, use `chtrumor import`.")
     with terminal_progress() as progress:
-        report = fetch_ids(_store(), listed, stream or stream_name_for(path), cap, progress)
+        report = fetch_ids(workspace(), listed, stream or stream_name_for(path), cap, progress)
     for remark in report.notes:
         warn(remark)
     typer.echo(report.summary())
@@ -191,7 +185,7 @@ def recheck(
     from chtrumor_core.desk.live import rechecking
     from chtrumor_core.desk.posts.streams import find_stream
 
-    store = _store()
+    store = workspace()
     plan = rechecking.plan_recheck(store, None if stream is None else find_stream(store, stream).id)
     note(plan.summary())
     if not plan.ids:

@@ -1,17 +1,17 @@
 """`chtrumor fact-checks`: the archives that the dashboard compares claims with."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from chtrumor_core.cli.inputs import workspace
 from chtrumor_core.cli.output import note, terminal_progress
 from chtrumor_core.cli.reading import (
     print_report,
     reads_files,
 )
-from chtrumor_core.cli.tables import printable, write_text_table
+from chtrumor_core.cli.tables import print_table, printable
 from chtrumor_core.errors import ChtrumorError
 from chtrumor_core.readers import ReadOptions
 
@@ -33,10 +33,9 @@ def import_(
     The fields for --column are claim, title, publisher, rating, url, date, language and id.
     """
     from chtrumor_core.desk.factchecks.archives import import_fact_checks
-    from chtrumor_core.store import Store
 
     with terminal_progress() as progress:
-        report = import_fact_checks(Store.open(), paths, archive, options, progress)
+        report = import_fact_checks(workspace(), paths, archive, options, progress)
     print_report(report.reading)
     typer.echo(printable(report.summary()))
 
@@ -45,10 +44,9 @@ def import_(
 def snopes() -> None:
     """Download and store the Snopes claims of CheckThat! 2020 (Shaar et al.; free for research use)."""
     from chtrumor_core.desk.factchecks.archives import import_snopes
-    from chtrumor_core.store import Store
 
     with terminal_progress() as progress:
-        report = import_snopes(Store.open(), progress)
+        report = import_snopes(workspace(), progress)
     print_report(report.reading)
     typer.echo(report.summary())
 
@@ -61,9 +59,8 @@ def follow(
 ) -> None:
     """Keep an archive fresh from an RSS, Atom or ClaimReview feed."""
     from chtrumor_core.desk.factchecks import feeds
-    from chtrumor_core.store import Store
 
-    name = printable(feeds.follow(Store.open(), feed, archive, hours).name)
+    name = printable(feeds.follow(workspace(), feed, archive, hours).name)
     note(f"Following {name}. The dashboard fetches it, and so does `chtrumor fact-checks refresh`.")
 
 
@@ -71,9 +68,8 @@ def follow(
 def unfollow(archive: str) -> None:
     """Stop fetching a feed. Its archive stays."""
     from chtrumor_core.desk.factchecks import feeds
-    from chtrumor_core.store import Store
 
-    feeds.unfollow(Store.open(), archive)
+    feeds.unfollow(workspace(), archive)
     note(f"No longer following {printable(archive)}.")
 
 
@@ -81,9 +77,8 @@ def unfollow(archive: str) -> None:
 def refresh() -> None:
     """Fetch every feed now."""
     from chtrumor_core.desk.factchecks import feeds
-    from chtrumor_core.store import Store
 
-    store, has_failed = Store.open(), False
+    store, has_failed = workspace(), False
     if not (followed := feeds.all_feeds(store)):
         note("There are no feeds. Add one with `chtrumor fact-checks follow ADDRESS`.")
     for feed in followed:
@@ -102,13 +97,12 @@ def list_() -> None:
     """Name the archives, and say what each covers and which feed it follows."""
     from chtrumor_core.desk.factchecks.archives import all_archives, coverage
     from chtrumor_core.desk.factchecks.feeds import all_feeds
-    from chtrumor_core.store import Store
 
-    store = Store.open()
+    store = workspace()
     rows = [(archive.name, coverage(archive)) for archive in all_archives(store)]
     rows += [(feed.name, f"follows {feed.url} {feed.error or ''}") for feed in all_feeds(store)]
     if rows:
-        write_text_table(("archive", "covers"), rows, sys.stdout.buffer)
+        print_table(("archive", "covers"), rows)
     else:
         note("There are no fact-checks yet. Add some with `chtrumor fact-checks import PATH`.")
 
@@ -117,7 +111,6 @@ def list_() -> None:
 def remove(archive: str) -> None:
     """Remove an archive. What people confirmed or rejected stays on those claims."""
     from chtrumor_core.desk.factchecks.archives import remove_archive
-    from chtrumor_core.store import Store
 
-    remove_archive(Store.open(), archive)
+    remove_archive(workspace(), archive)
     note(f"Removed {printable(archive)}.")

@@ -1,8 +1,8 @@
-"""The arguments that the model commands share."""
+"""The arguments and inputs that commands share."""
 
 from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
@@ -15,12 +15,21 @@ from chtrumor_core.records.conversations import is_reply
 from chtrumor_core.records.phone_numbers import with_masked_senders
 from chtrumor_core.records.posts import Post, Thread
 
+if TYPE_CHECKING:
+    from chtrumor_core.store import Store
+
 PathsArgument = Annotated[
     list[Path], typer.Argument(metavar="PATH...", help="Files, folders or archives, and any label files.")
 ]
 ModelOption = Annotated[
     str | None, typer.Option("--model", help="A model's name or folder. By default, the one in use.")
 ]
+
+
+def workspace() -> "Store":
+    from chtrumor_core.store import Store  # slow to import
+
+    return Store.open()
 
 
 def posts_in(paths: Sequence[Path], options: ReadOptions) -> list[Post]:

@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from chtrumor_core.cli.output import open_output, terminal_progress, warn
-from chtrumor_core.cli.tables import write_text_table
-from chtrumor_core.models.catalog.card import result_rows
+from chtrumor_core.cli.inputs import workspace
+from chtrumor_core.cli.output import terminal_progress, warn
+from chtrumor_core.cli.tables import print_results
 from chtrumor_core.models.catalog.comparison import Comparison
 from chtrumor_core.models.catalog.folder import ModelKind
 from chtrumor_core.models.catalog.library import find_model, place_for
@@ -25,19 +25,16 @@ def learn(
     """Make a new model from the current one and the workspace's labels, and compare the two."""
     from chtrumor_core.desk.predictions.models import free_name
     from chtrumor_core.recipes.corrections import learn as learn_from
-    from chtrumor_core.store import Store
     from chtrumor_core.worker.lessons import grouped_lessons
 
     old, destination = find_model(kind, model), place_for(kind, name or free_name(kind, "learned"))
     with terminal_progress() as progress:
-        lessons = grouped_lessons(Store.open(), kind, people_only, progress)
+        lessons = grouped_lessons(workspace(), kind, people_only, progress)
         new = learn_from(old, lessons, destination, progress)
     comparison = Comparison.of(new.training)
     assert comparison
     for caution in comparison.cautions:
         warn(caution)
-    if rows := result_rows(new.training["results"], new.training["beside"]):
-        with open_output(None) as out:
-            write_text_table(list(rows[0]), [list(row.values()) for row in rows], out)
+    print_results(new.training)
     typer.echo("\n".join(comparison.findings()))
     typer.echo(f"Saved, and not yet in use. `chtrumor models use {kind} {new.name}` switches to it.")

@@ -4,8 +4,8 @@ from typing import Annotated
 
 import typer
 
-from chtrumor_core.cli.output import open_output, warn
-from chtrumor_core.cli.tables import write_text_table
+from chtrumor_core.cli.output import warn
+from chtrumor_core.cli.tables import print_table
 from chtrumor_core.errors import ModelError
 from chtrumor_core.models.catalog.folder import ModelKind
 from chtrumor_core.models.catalog.library import find_model, model_names, name_in_use
@@ -28,8 +28,7 @@ def list_models(context: typer.Context) -> None:
             rows.append(
                 (kind, name, "yes" if name == name_in_use(kind) else "", model.id, model.encoder_names)
             )
-    with open_output(None) as out:
-        write_text_table(("kind", "name", "in use", "id", "encoder"), rows, out)
+    print_table(("kind", "name", "in use", "id", "encoder"), rows)
 
 
 @app.command()

@@ -23,6 +23,7 @@ from chtrumor_core.records.posts import Post
 from chtrumor_core.records.predictions import ScoredPost
 from chtrumor_core.writers import write_json_lines, write_table
 from chtrumor_core.writers.predictions import phrase_records, score_details, score_record
+from chtrumor_core.writers.records import as_cell
 from chtrumor_core.writers.runs import write_run
 
 _COLUMNS = ("rank", "id", "score", "text", "trained_on", *(output.name for output in OUTPUTS), "cant_judge")
@@ -129,9 +130,7 @@ def _record(one: ScoredPost) -> dict[str, object]:
 
 
 def _cell(value: object) -> str:
-    if isinstance(value, float):
-        return f"{value:.6f}"
-    return "" if value is None else str(int(value) if isinstance(value, bool) else value)
+    return f"{value:.6f}" if isinstance(value, float) else as_cell(value)
 
 
 def _marks(one: ScoredPost) -> str:

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from chtrumor_core.cli.inputs import workspace
 from chtrumor_core.errors import InputError
 
 
@@ -38,11 +39,10 @@ def serve(
             err=True,
         )
     _check_address(host, port)
-    from chtrumor_core.store import Store
     from chtrumor_core.ui.shell.server import run_server
     from chtrumor_core.worker.supervisor import ensure_worker
 
-    Store.open().close()  # a database that can't be used is reported here, before anything starts
+    workspace().close()  # a database that can't be used is reported here, before anything starts
     ensure_worker()
     run_server(host, port, door, open_browser=browser and sys.stdout.isatty())
 

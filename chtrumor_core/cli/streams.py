@@ -4,8 +4,9 @@ from typing import Annotated
 
 import typer
 
-from chtrumor_core.cli.output import note, open_output, warn
-from chtrumor_core.cli.tables import write_text_table
+from chtrumor_core.cli.inputs import workspace
+from chtrumor_core.cli.output import note, warn
+from chtrumor_core.cli.tables import print_table
 from chtrumor_core.errors import InputError
 from chtrumor_core.phrasing import counted
 
@@ -24,9 +25,8 @@ def list_by_default(context: typer.Context) -> None:
 def list_streams() -> None:
     """List the streams, newest first."""
     from chtrumor_core.desk.posts import streams
-    from chtrumor_core.store import Store
 
-    store = Store.open()
+    store = workspace()
     rows = [
         (f"{streams.post_count(store, stream):,}", f"{stream.created_at:%Y-%m-%d}", stream.name)
         for stream in streams.all_streams(store)
@@ -34,17 +34,15 @@ def list_streams() -> None:
     if not rows:
         note("There are no streams yet. Add posts with `chtrumor import`.")
         return
-    with open_output(None) as out:
-        write_text_table(("posts", "created", "name"), rows, out)
+    print_table(("posts", "created", "name"), rows)
 
 
 @app.command()
 def rename(name: NameArgument, new_name: str) -> None:
     """Give a stream another name."""
     from chtrumor_core.desk.posts import streams
-    from chtrumor_core.store import Store
 
-    store = Store.open()
+    store = workspace()
     stream = streams.find_stream(store, name)
     typer.echo(f"Renamed {stream.name!r} to {streams.rename_stream(store, stream, new_name).name!r}.")
 
@@ -59,9 +57,8 @@ def delete(
 ) -> None:
     """Delete a stream, its gold labels and the posts that are only in it. Annotated posts are kept."""
     from chtrumor_core.desk.posts import streams
-    from chtrumor_core.store import Store
 
-    store = Store.open()
+    store = workspace()
     stream = streams.find_stream(store, name)
     effects = streams.deletion_effects(store, stream)
     if effects.annotations and not keep_labels:

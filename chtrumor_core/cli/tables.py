@@ -2,10 +2,12 @@
 
 import json
 import shutil
+import sys
 import textwrap
-from collections.abc import Sequence
-from typing import BinaryIO
+from collections.abc import Mapping, Sequence
+from typing import Any, BinaryIO
 
+from chtrumor_core.models.catalog.card import result_rows
 from chtrumor_core.phrasing import JOINER, one_line
 
 _NARROWEST_LAST_COLUMN = 40
@@ -26,6 +28,16 @@ def write_text_table(headers: Sequence[str], rows: Sequence[Sequence[str]], out:
         start = "".join(f"{cell:<{width}}  " for cell, width in zip(cells, widths, strict=True))
         parts = textwrap.wrap(last, room) if out.isatty() else [last]
         out.write((start + ("\n" + " " * indent).join(parts)).rstrip().encode() + b"\n")
+
+
+def print_table(headers: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    write_text_table(headers, rows, sys.stdout.buffer)
+    sys.stdout.buffer.flush()
+
+
+def print_results(training: Mapping[str, Any]) -> None:
+    if rows := result_rows(training["results"], training.get("beside")):
+        print_table(list(rows[0]), [list(row.values()) for row in rows])
 
 
 def write_json(record: dict[str, object], out: BinaryIO) -> None:

@@ -6,11 +6,10 @@ from typing import Annotated
 
 import typer
 
-from chtrumor_core.cli.output import open_output, terminal_progress
+from chtrumor_core.cli.output import terminal_progress
 from chtrumor_core.cli.reading import print_report
-from chtrumor_core.cli.tables import write_text_table
+from chtrumor_core.cli.tables import print_results
 from chtrumor_core.errors import InputError
-from chtrumor_core.models.catalog.card import result_rows
 from chtrumor_core.models.catalog.folder import ModelKind
 from chtrumor_core.models.catalog.library import place_for
 from chtrumor_core.readers import ReadReport
@@ -86,9 +85,7 @@ def train(
         finally:
             print_report(report)  # skipped rows may be why there is too little to train on
         model = run_recipe(recipe, request, progress)
-    if rows := result_rows(model.training["results"], model.training.get("beside")):
-        with open_output(None) as out:
-            write_text_table(list(rows[0]), [list(row.values()) for row in rows], out)
+    print_results(model.training)
     use = f"`chtrumor models use {kind} {model.name}` switches to it"
     if output or model.settings.get("tasks", "both") != "both":
         use = f"Pass it as --model {model.path.resolve()}"  # a bare "fast" would be the bundled one

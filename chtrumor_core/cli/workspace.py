@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 from chtrumor_core.cli.cases import write_case
+from chtrumor_core.cli.inputs import workspace
 from chtrumor_core.cli.output import OutputOption, open_output, terminal_progress, warn
 from chtrumor_core.cli.reading import print_report, reads_files
 from chtrumor_core.errors import InputError
@@ -70,11 +71,10 @@ def import_(
 ) -> None:
     """Store posts in the workspace. The dashboard's worker scores those that come without predictions."""
     from chtrumor_core.desk.posts import importing
-    from chtrumor_core.store import Store
 
     if [bool(paths), sample, bool(dataset)].count(True) != 1:
         raise InputError("Say what to import: one or more paths, or --sample, or --dataset NAME.")
-    store = Store.open()
+    store = workspace()
     with terminal_progress() as progress:
         if paths:
             options = replace(options, keep_phone_numbers=keep_phone_numbers)
@@ -123,13 +123,12 @@ def export(
         export_remarks,
     )
     from chtrumor_core.desk.posts.streams import find_stream
-    from chtrumor_core.store import Store
 
     _check_case_options(what, case_id, stream, mask_handles)
     chosen = _chosen_format(what, format, output)
     if chosen is Format.XLSX and output is None and sys.stdout.isatty():
         raise InputError("A workbook can't be shown in a terminal. Add -o FILE.xlsx.")
-    store = Store.open()
+    store = workspace()
     found = None if stream is None else find_stream(store, stream)
     with open_output(output) as out:
         if case_id is not None:

@@ -12,6 +12,7 @@ from chtrumor_core.datasets.catalog import named
 from chtrumor_core.desk.access import Right, needs
 from chtrumor_core.desk.factchecks.archives import checked_name
 from chtrumor_core.desk.posts.streams import tidy_name
+from chtrumor_core.desk.reads import reads
 from chtrumor_core.errors import InputError
 from chtrumor_core.factchecks.snopes import SNOPES
 from chtrumor_core.paths import home
@@ -57,6 +58,9 @@ class JobKind(StrEnum):
 IMPORTING_JOBS = (JobKind.UPLOAD, JobKind.DATASET, JobKind.FACT_CHECKS)
 FETCHING_JOBS = (JobKind.CONVERSATION, JobKind.IDS, JobKind.RECHECK)
 TRAINING_JOBS = (JobKind.LEARN_RANKER, JobKind.LEARN_THREAD, JobKind.CT_BERT_CNN)
+
+
+find_job = reads(work.job_numbered)
 
 
 def uploads_folder() -> Path:
@@ -129,13 +133,8 @@ def _submit(store: Store, kind: JobKind, title: str, arguments: dict[str, Any]) 
         return work.add_job(connection, kind, masked_title(title), arguments)
 
 
-def find_job(store: Store, job_id: int) -> Job | None:
-    with store.reading() as connection:
-        return work.job_numbered(connection, job_id)
-
-
 def stream_being_filled(store: Store, job: Job) -> str | None:
-    """The name of a running upload's stream, once its first posts are stored."""
+    """Returns the name of a running upload's stream, once its first posts are stored."""
     if job.kind != JobKind.UPLOAD or job.state != JobState.RUNNING:
         return None
     with store.reading() as connection:
@@ -158,6 +157,6 @@ def activity(store: Store, duty: Duty) -> Activity:
 
 @needs(Right.LOOK)
 def retry(store: Store, duty: Duty) -> None:
-    """After a failure the worker waits a while; this ends the wait."""
+    """Makes the worker retry a failed task now, instead of after a minute."""
     with store.writing() as connection:
         work.save_activity(connection, Activity(duty))

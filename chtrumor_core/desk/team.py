@@ -31,12 +31,12 @@ def team_file() -> Path:
 
 
 def standard(address: str) -> str:
-    """Only ASCII letters are lowered: the Kelvin sign would become a k, and pass for someone else."""
+    """Lowers only ASCII letters. Otherwise the Kelvin sign would become a k, and pass for someone else."""
     return "".join(letter.lower() if letter.isascii() else letter for letter in address)
 
 
 def read_team() -> Mapping[str, Role]:
-    """Read afresh each time, so that a change holds from the next click."""
+    """Reads the file each time, so that a change applies from the next click."""
     try:
         return _parsed(team_file().read_bytes())
     except FileNotFoundError:
@@ -50,7 +50,7 @@ def read_team() -> Mapping[str, Role]:
 
 @lru_cache(maxsize=1)
 def _parsed(content: bytes) -> Mapping[str, Role]:
-    """Its messages quote no address, since people outside the team may see them."""
+    """Parses the file. Errors quote no address, because people outside the team may see them."""
     try:
         lists = tomllib.loads(decoded(content))
     except tomllib.TOMLDecodeError as error:

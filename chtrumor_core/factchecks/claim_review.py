@@ -16,7 +16,7 @@ _DEEPEST = 8
 def fact_checks_in(
     value: object, log: FileLog, chosen: Mapping[str, str] | None = None, *, amid_others: bool = False
 ) -> Iterator[FactCheck]:
-    """`amid_others` is for a web page, which describes many things besides its fact-checks."""
+    """Yields the fact-checks in a JSON value. With `amid_others`, other objects are skipped silently."""
     for record in _records(value, _DEEPEST, amid_others):
         try:
             if not isinstance(record, dict):
@@ -28,7 +28,7 @@ def fact_checks_in(
 
 
 def _records(value: object, depth: int, amid_others: bool) -> Iterator[object]:
-    """Whatever stands where a fact-check should, even if it is none."""
+    """Yields the values in the places where fact-checks belong, even those that are not fact-checks."""
     if isinstance(value, list) and depth:
         for item in value:
             yield from _records(item, depth - 1, amid_others)
@@ -88,7 +88,7 @@ def _values(record: Record) -> dict[str, object]:
 
 
 def _publisher(review: Record) -> str | None:
-    """The author is usually the newsroom, but may be its reporter."""
+    """Returns the newsroom's name. The `author` is usually the newsroom, but may be its reporter."""
     author = review.get("author")
     newsrooms = [one for one in records(author) if one.get("@type") != "Person"]
     return words(newsrooms) or words(review.get("publisher")) or words(author)

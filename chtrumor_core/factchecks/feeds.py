@@ -1,4 +1,4 @@
-"""What a feed holds: fact-checkers' RSS or Atom, any file of fact-checks, or a GitHub release of one."""
+"""Reads a downloaded feed: RSS or Atom, any file of fact-checks, or a GitHub release of such a file."""
 
 import html
 import json
@@ -38,7 +38,7 @@ _TAGS = re.compile(r"</?[a-zA-Z][^<>]*>")
 
 
 def released_file(path: Path) -> str | None:
-    """The address of its archive, if the file describes a GitHub release."""
+    """Returns the address of the release's zip, or None if the file doesn't describe a GitHub release."""
     if path.stat().st_size > _LARGEST_PAGE:
         return None
     try:
@@ -54,7 +54,7 @@ def released_file(path: Path) -> str | None:
 def read_feed(
     path: Path, url: str, is_known: Callable[[str], bool], report: ReadReport, progress: Progress
 ) -> Iterator[FactCheck]:
-    """`is_known` says whether the archive already has a fact-check with that link."""
+    """Yields a feed's fact-checks. RSS and Atom items whose link `is_known` are skipped."""
     with path.open("rb") as file:
         if not _NEWS_FEED.search(file.read(4096)):
             yield from read_fact_checks([path], report=report)
@@ -94,7 +94,7 @@ def _items(path: Path, report: ReadReport) -> Iterator[FactCheck]:
 
 
 def _in_article(item: FactCheck, page: Path) -> list[FactCheck]:
-    """A feed gives only a headline. The article's ClaimReview, if it has one, adds the claim and rating."""
+    """Returns the ClaimReviews in the item's article. They have the claim and rating, which a feed lacks."""
     with suppress(ChtrumorError):
         download(item.url or "", page, Version(), largest=_LARGEST_PAGE)
         return [

@@ -1,4 +1,4 @@
-"""A record's raw values to a fact-check. Only the claim is needed: a bad date or link costs only itself."""
+"""Builds a fact-check from a record's raw values. It needs only the claim, and omits a bad date or link."""
 
 import re
 from collections.abc import Mapping
@@ -19,7 +19,7 @@ _BARE_ADDRESS = re.compile(r"(?:[\w-]+\.)+[a-z]{2,}/\S*")
 
 
 def build_fact_check(values: Mapping[str, object], log: FileLog, day_first: bool | None = None) -> FactCheck:
-    """`values` are by FactCheck's field names. Without an id of its own or a link, the id is empty."""
+    """Builds a fact-check from `values`, which are keyed by its fields. Its id defaults to its link."""
     claim = words(values.get("claim"))
     if not claim or not any(map(str.isalnum, claim)):
         raise RecordError("it states no claim")
@@ -38,7 +38,7 @@ def build_fact_check(values: Mapping[str, object], log: FileLog, day_first: bool
 
 
 def words(value: object) -> str | None:
-    """Text on one line. JSON-LD may wrap it in a list, or in an object beside its language."""
+    """Returns a value's text on one line. JSON-LD may wrap the text in a list or an object."""
     if isinstance(value, list):
         value = next(iter(value), None)
     if isinstance(value, dict):
@@ -57,7 +57,7 @@ def _link(text: str | None, log: FileLog) -> str | None:
 
 
 def _language(name: str | None) -> str | None:
-    """Some tables give a language's name in place of its code."""
+    """Returns the language's code, since some tables give its name."""
     return name and LANGUAGE_CODES.get(name.lower(), name)
 
 

@@ -31,7 +31,7 @@ def has_key() -> bool:
 
 
 def search(query: str, report: ReadReport) -> list[FactCheck]:
-    """The first few pages of results, in Google's order."""
+    """Returns the first few pages of results, in Google's order."""
     query = " ".join(query.split())
     if not 0 < len(query) <= LONGEST_QUERY:
         raise InputError(f"Search for a few of the claim's words, in at most {LONGEST_QUERY} characters.")

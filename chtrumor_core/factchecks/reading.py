@@ -1,4 +1,4 @@
-"""Files, folders and archives to fact-checks."""
+"""Reads fact-checks from files, folders and archives."""
 
 import json
 import re
@@ -30,7 +30,10 @@ _SAYS_POSTS = re.compile(r"\b(file of|Save the|with|describe the) posts\b")
 def read_fact_checks(
     paths: Sequence[Path], *, options: ReadOptions | None = None, report: ReadReport | None = None
 ) -> Iterator[FactCheck]:
-    """In file order. A malformed one is listed in `report`; a path without any raises InputError."""
+    """Yields fact-checks in file order, and lists bad ones in `report`.
+
+    A path with none raises InputError.
+    """
     report, options = ReadReport() if report is None else report, _with_field_names(options or ReadOptions())
     with unpacking(report) as unpacker:
         for path in paths:
@@ -42,7 +45,7 @@ def read_fact_checks(
 
 
 def preview_fact_checks(path: Path, options: ReadOptions) -> TablePreview | None:
-    """None unless the path is one table."""
+    """Previews a table's columns. Returns None unless the path is a single table."""
     found = first_table(path, _finding_headers(options))
     return found and previewed(*found, table_columns(found[0], options.columns, path.name))
 
@@ -57,7 +60,7 @@ def _with_field_names(options: ReadOptions) -> ReadOptions:
 
 
 def _finding_headers(options: ReadOptions) -> ReadOptions:
-    """Naming our headers as chosen columns lets the table reader find them under titles and notes."""
+    """Adds the known headers to the options, so that the table reader finds them below titles and notes."""
     return replace(options, columns={header: header for header in (*HEADERS, *options.columns.values())})
 
 
@@ -122,7 +125,7 @@ def _parse(entry: Entry, options: ReadOptions, log: FileLog) -> Iterator[FactChe
 
 
 def _in_page(page: str, log: FileLog) -> Iterator[FactCheck]:
-    """A saved article carries its ClaimReview in a script element."""
+    """Yields the ClaimReviews in the script elements of a saved article."""
     position = 0
     while (start := _JSON_LD.search(page, position)) and (end := _SCRIPT_END.search(page, start.end())):
         log.line += page.count("\n", position, start.end())

@@ -33,10 +33,7 @@ class _Server:
     def __init__(self, server: str, *, anonymous: bool = False) -> None:
         self.origin = servers.origin_of(server)
         self.name = urlsplit(self.origin).netloc
-        self._session = sessions.BoundedSession(self.name)
-        if not servers.is_trusted(self.origin):
-            for scheme in ("http://", "https://"):
-                self._session.mount(scheme, servers.PublicOnly())
+        self._session = servers.guarded_session(self.origin, self.name)
         is_sent_the_token = not anonymous and self.origin == servers.own_server()
         token = settings.token(settings.MASTODON_TOKEN) if is_sent_the_token else None
         self.logged_in = bool(token)

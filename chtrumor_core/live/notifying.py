@@ -100,7 +100,7 @@ def _for_teams(title: str, items: Sequence[Item]) -> dict[str, Any]:
 
 
 def _through_apprise(address: str, title: str, items: Sequence[Item]) -> None:
-    """A space of no width keeps each service from reading a post as markup."""
+    """Sends the message. Zero-width spaces keep each service from reading a post as markup."""
     import apprise
 
     def inert(text: str) -> str:

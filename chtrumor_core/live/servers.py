@@ -19,7 +19,7 @@ _NAT64 = ipaddress.IPv6Network("64:ff9b::/96")
 
 
 def origin_of(server: str) -> str:
-    """One spelling, such as https://example.org, for a server's name or any link to it."""
+    """Returns one spelling, such as https://example.org, for a server's name or any link to it."""
     try:
         parts = urlsplit(server.strip() if "://" in server else f"https://{server.strip()}")
         host, port = (parts.hostname or "").rstrip(".").encode("idna").decode(), parts.port
@@ -83,7 +83,7 @@ def _refused(host: str, why: str) -> faults.LiveError:
 
 
 def guarded_session(url: str, service: str) -> BoundedSession:
-    """For one address that someone typed, or that a server named."""
+    """Returns a session for one address. Unless its server is trusted, it must be public and use https."""
     session = BoundedSession(service)
     try:
         origin = origin_of(url)

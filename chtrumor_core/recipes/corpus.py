@@ -11,6 +11,7 @@ from chtrumor_core.errors import InputError
 from chtrumor_core.progress import Progress
 from chtrumor_core.readers import ReadReport, read_posts
 from chtrumor_core.records.conversations import find_threads
+from chtrumor_core.records.identity import with_ids
 from chtrumor_core.records.posts import Post, is_distinctive_id
 
 OWN = "own"
@@ -142,15 +143,7 @@ def held_out(corpora: Sequence[Corpus]) -> list[Post]:
 def distinct(corpus: Corpus, posts: Sequence[Post]) -> list[Post]:
     """Marks a set's own row numbers with its name, so that sets can be pooled."""
 
-    def marked(post_id: str | None) -> str | None:
-        return post_id if post_id is None or is_distinctive_id(post_id) else f"{corpus.name}/{post_id}"
+    def marked(post_id: str) -> str:
+        return post_id if is_distinctive_id(post_id) else f"{corpus.name}/{post_id}"
 
-    return [
-        replace(
-            post,
-            id=str(marked(post.id)),
-            parent_id=marked(post.parent_id),
-            conversation_id=marked(post.conversation_id),
-        )
-        for post in posts
-    ]
+    return [with_ids(post, marked) for post in posts]

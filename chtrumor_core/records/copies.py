@@ -1,4 +1,4 @@
-"""Two records of one post: whether they are that, and what the post is when both are known."""
+"""Decides whether two records are the same post, and combines them."""
 
 import html
 import re
@@ -38,7 +38,7 @@ def words_key(text: str) -> str:
 
 
 def have_same_text(one: Post, other: Post) -> bool:
-    """A blanked post, and one that came only inside its reply's record, may have had any text."""
+    """Returns whether the texts agree. A blanked post, or one known only from its reply, agrees with any."""
     if one.text == other.text or any(post.deleted or post.context for post in (one, other)):
         return True
     if one.picture or other.picture:  # its text may have been corrected, or a chat exported without it
@@ -51,7 +51,7 @@ def have_same_text(one: Post, other: Post) -> bool:
 
 
 def completed(first: Post, later: Post, *, with_labels: bool = True) -> Post:
-    """The later copy fills the gaps in the first, and overrules only a cut-off text or an embedded copy."""
+    """Fills the first copy's gaps from the later one, which also replaces a cut-off or embedded copy."""
     if first.deleted:
         return first
     if first.context and not later.context:

@@ -32,7 +32,7 @@ class Exhibit:
 
     @property
     def key(self) -> str:
-        """It stays the same while the counts in a text change, except for a story's spread."""
+        """Identifies the exhibit. An account or a link keeps its key when the counts in its text change."""
         if self.post:
             subject = (self.post.author or "").casefold() if self.kind is Kind.ACCOUNT else self.post.id
         else:
@@ -51,7 +51,7 @@ class Pin:
 
 
 def by_time(pins: Iterable[Pin]) -> list[Pin]:
-    """By their posts' times. Those without one come last."""
+    """Sorts pins by their posts' times. Those without one come last."""
 
     def time(pin: Pin) -> tuple[bool, datetime]:
         posted = pin.exhibit.post.created_at if pin.exhibit.post else None

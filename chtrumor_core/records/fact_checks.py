@@ -23,7 +23,7 @@ class FactCheck:
     invented: bool = False  # from the bundled sample: marked wherever shown
 
     def fingerprint(self) -> str:
-        """The same for copies that differ only in id, title, case, punctuation, rating or date."""
+        """Returns a hash that ignores the id, title, case, punctuation, rating and date."""
         words = re.findall(r"\w+", self.claim.casefold())
         return hashlib.sha256(repr((words, self.url or self.publisher)).encode()).hexdigest()[:24]
 

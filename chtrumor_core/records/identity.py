@@ -37,7 +37,7 @@ class KnownPosts(Protocol):
     def posts(self, ids: Iterable[str]) -> Mapping[str, Post]: ...
 
     def links_to(self, ids: Iterable[str]) -> Iterable[Link]:
-        """From other posts than the target itself."""
+        """Returns the links to these ids from other posts."""
 
     def namespaces_with_rows(self, row_keys: Iterable[int]) -> Counter[str]: ...
 
@@ -137,7 +137,7 @@ class Identities:
         return None
 
     def _continued(self, rows: Mapping[str, Post], known: KnownPosts) -> str | None:
-        """The namespace of a file that shares no id with these rows, and that a reply links them to."""
+        """Returns the namespace of a file that a reply links these rows to, if they share no id with it."""
         parents = {post.parent_id for post in rows.values() if post.parent_id}
         conversations = {post.conversation_id for post in rows.values() if post.conversation_id != post.id}
         outside = {one for one in parents | conversations if one and one not in rows}
@@ -235,7 +235,7 @@ class Identities:
 
 
 def _posts_in(namespace: str, ids: Collection[str], known: KnownPosts) -> dict[str, Post]:
-    """By their ids as written."""
+    """Returns the namespace's posts with these ids, by their ids as written."""
     found = known.posts(one + ending for one in ids for ending in ("", suffix(namespace)))
     posts = {written_id(post): post for post in found.values() if post.namespace == namespace}
     return {post_id: post for post_id, post in posts.items() if post_id in ids}

@@ -13,7 +13,7 @@ LONG_POST_CHARACTERS = 500
 
 
 def two_places(score: float) -> str:
-    """Rounded down, so that nothing shows as 0.50 without having reached it."""
+    """Formats a score, rounded down so that nothing shows as 0.50 without having reached it."""
     return f"{int(score * 100) / 100:.2f}"
 
 

@@ -17,7 +17,7 @@ _FALSE = re.compile(
 
 
 def says_false(rating: str | None) -> bool:
-    """ "Mostly false" counts. "Half true", "partly false" and "misleading" don't."""
+    """Returns True for "false" or "mostly false", and False for "partly false" or "misleading"."""
     words = unicodedata.normalize("NFC", rating or "").lower().replace("_", " ").replace("-", " ")
     found = _FALSE.search(words)
     return found is not None and not _HEDGED.search(words[: found.start()])

@@ -25,12 +25,12 @@ class Period:
 
     @property
     def window(self) -> timedelta:
-        """Growth compares the last one with the one before."""
+        """The length of the two latest stretches of time, whose counts growth compares."""
         return max((size for size in WINDOWS if 4 * size <= self.last - self.first), default=min(WINDOWS))
 
     @property
     def window_starts(self) -> tuple[datetime, datetime]:
-        """Of the window before, and of the last one. Each holds the moment at which it ends."""
+        """When the last window but one starts, and when the last does. A window includes its end."""
         earliest = datetime.min.replace(tzinfo=self.last.tzinfo)
         earlier, recent = (self.last - min(n * self.window, self.last - earliest) for n in (2, 1))
         return earlier, recent
@@ -62,11 +62,11 @@ class Spread:
 
 
 def language_code(stated: str | None) -> str | None:
-    """Without its region. Platforms' codes for "undetermined" and "media only" have three letters."""
+    """Returns the two-letter code without a region. Codes such as "und" give None."""
     code = (stated or "").lower().replace("_", "-").partition("-")[0]
     return code if len(code) == 2 else None
 
 
 def languages_among(stated: Iterable[str | None]) -> tuple[str, ...]:
-    """The commonest first."""
+    """Returns the languages' codes, the commonest first."""
     return tuple(code for code, _ in Counter(map(language_code, stated)).most_common() if code)

@@ -62,7 +62,7 @@ class Story:
         return Status.NEW if self.is_back else self.state.status
 
     def sharing_the_check(self, *, with_new: bool = False) -> list[int]:
-        """The head and the claims that follow it. Those with another status or another check don't."""
+        """Returns the head, and the claims that have its status and no conflicting check."""
         statuses = {self.state.status, *[Status.NEW] * (with_new or not self.new_wordings)}
         return [
             claim_id
@@ -71,7 +71,7 @@ class Story:
         ]
 
     def checks(self) -> list["Story"]:
-        """The story in parts that each share one check. Most stories have one part."""
+        """Splits the story into parts that each share one check. Most stories have one part."""
         parts, left = [], self
         while left.states:
             shared = {claim_id: left.states[claim_id] for claim_id in left.sharing_the_check()}

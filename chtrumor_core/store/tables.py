@@ -68,10 +68,10 @@ posts = Table(
     Column("cut_off", Boolean, nullable=False),
     Column("invented", Boolean, nullable=False),
     Column("context", Boolean, nullable=False),
-    Column("unscored", Boolean, nullable=False),  # see backlog.py
-    Column("ungrouped", Boolean, nullable=False, server_default=true()),  # see grouping.py
+    Column("unscored", Boolean, nullable=False),  # see predictions/backlog.py
+    Column("ungrouped", Boolean, nullable=False, server_default=true()),  # see claims/grouping.py
     Column("namespace", Text, nullable=False, server_default="file:1"),  # see records/identity.py
-    Column("row_key", BigInteger),  # likewise
+    Column("row_key", BigInteger),  # finds a post whose id has a suffix
     Column("forwarded_from", Text),
     Column("picture", Text),  # an export can name one that this workspace lacks
     Column("picture_text", Text),
@@ -117,7 +117,7 @@ threads = Table(
     Column("replies", Integer, nullable=False),
     Column("fingerprint", Text, nullable=False),
     Column("wanted_at", UtcTime),  # when someone last waited for its analysis
-    Column("unread", Boolean, nullable=False),  # see backlog.py
+    Column("unread", Boolean, nullable=False),  # see predictions/backlog.py
     Index(None, "unread", "wanted_at"),
 )
 

@@ -20,7 +20,7 @@ logger = logging.getLogger(__name__)
 
 
 def grouped_lessons(store: Store, kind: ModelKind, people_only: bool, progress: Progress) -> Lessons:
-    """Repeats must share a claim, or the comparison would test a model on rewordings of its lessons."""
+    """Groups repeats first. Otherwise the comparison would test a model on rewordings of its lessons."""
     progress("Gathering the labels", 0, None)
     lessons = gather_lessons(store, kind, people_only=people_only)
     if not lessons.ungrouped or lessons.shortfall():

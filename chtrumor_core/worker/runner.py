@@ -110,7 +110,7 @@ class Worker:
                 changed.set()
 
     def _renew_lease(self) -> None:
-        """The renewal is a change too, but one that should wake no task."""
+        """Renews the lease, without letting that write wake the tasks."""
         with self._store.writing() as connection:
             switch = last_switch()
             self._wake_if_changed()
@@ -119,7 +119,7 @@ class Worker:
         (self._leased.set if is_held else self._leased.clear)()
 
     def _should_leave(self) -> bool:
-        """Only a new process gives back all the memory of the models and their libraries."""
+        """Returns whether to exit when idle, which is the only way to free all the models' memory."""
         is_idle = not self._stepping and time.monotonic() - self._worked_at > IDLE_SECONDS_BEFORE_LEAVING
         if not (self._leave_when_idle and is_idle and {"onnxruntime", "torch"} & sys.modules.keys()):
             return False

@@ -55,7 +55,7 @@ def _review(check: FinishedCheck, newsroom: Newsroom) -> dict[str, object]:
 
 
 def _item_reviewed(pins: Sequence[Pin]) -> dict[str, object]:
-    """From the pinned appearances. A link or a handle is given only where a person made it public."""
+    """Describes the pinned appearances. A link or a handle is given only if a person made it public."""
     works = [
         _known(
             {

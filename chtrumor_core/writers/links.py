@@ -16,3 +16,8 @@ def is_web_address(url: str | None) -> TypeGuard[str]:
 def split_at_links(text: str) -> Iterator[tuple[str, bool]]:
     """The whole text in pieces, each with whether it is a link."""
     return ((part, bool(number % 2)) for number, part in enumerate(_LINK.split(text)) if part)
+
+
+def without_links(text: str) -> str:
+    """Returns the other words on one line."""
+    return " ".join(_LINK.sub("", text).split())

@@ -4,7 +4,7 @@ import codecs
 import csv
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, BinaryIO, Literal
+from typing import Any, BinaryIO
 
 from chtrumor_core.errors import InputError
 from chtrumor_core.writers.guards import (
@@ -23,8 +23,8 @@ _NUMERIC_COLUMNS = re.compile(
 )
 
 
-def write_table(rows: Rows, columns: Sequence[str], format: Literal["csv", "xlsx"], out: BinaryIO) -> None:
-    """Columns named `id` or ending in `_id` are ids. `out` stays open."""
+def write_table(rows: Rows, columns: Sequence[str], format: str, out: BinaryIO) -> None:
+    """Writes "csv" or "xlsx", and leaves `out` open. Columns named `id` or ending in `_id` hold ids."""
     {"csv": _write_csv, "xlsx": _write_xlsx}[format](rows, columns, out)
 
 

@@ -7,6 +7,7 @@ from chtrumor_core.desk.annotation.annotating import current_labels
 from chtrumor_core.desk.claims import claims, newsroom, triage
 from chtrumor_core.desk.posts.streams import delete_stream, deletion_effects, rename_stream
 from chtrumor_core.desk.queue.views import delete_view, save_view, saved_views
+from chtrumor_core.desk.stories.stories import checks_with_status
 from chtrumor_core.errors import ChtrumorError, InputError
 from chtrumor_core.records.newsroom import Rating
 from chtrumor_core.records.posts import Question
@@ -129,7 +130,7 @@ def test_a_merge_loses_neither_history_and_later_changes_follow_it(store, ids):
     assert ("bob", Field.OWNER, None, "Bob") in story(store, kept)
     assert [note.text for note in triage.notes(store, kept)] == ["Called the clinic"]
     assert triage.change(store, [gone], "bob", harm=Harm.LOW).claim_ids == (kept,)
-    assert triage.claims_with_status(store, [Status.DONE]) == [kept]
+    assert [one.head for one in checks_with_status(store, [Status.DONE], None)] == [kept]
 
 
 @pytest.mark.parametrize("into_the_draft", [True, False])
@@ -180,7 +181,7 @@ def test_a_shortlisted_reply_stays_on_the_shortlist_when_its_parent_arrives(stor
     claim_id = claims.claim_of(store, tweet_id(2))
     triage.change(store, [claim_id], "ann", status=Status.TO_CHECK)
     add(store, "tips", [post(1)])
-    assert triage.claims_with_status(store, [Status.TO_CHECK], stream) == [claim_id]
+    assert [one.head for one in checks_with_status(store, [Status.TO_CHECK], stream)] == [claim_id]
 
 
 def test_triage_comes_back_with_a_deleted_streams_posts(store, tips, ids):

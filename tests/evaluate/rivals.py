@@ -9,7 +9,8 @@ import pytest
 from typer.testing import CliRunner
 
 from chtrumor_core.cli import app
-from chtrumor_core.desk.predictions.rivals import ranker_named
+from chtrumor_core.desk.predictions.models import model_named
+from chtrumor_core.models.catalog.folder import ModelKind
 from tests.tiny_models import (
     NAME,
     ranker_posts,
@@ -39,4 +40,4 @@ def rival_folders(tmp_path_factory):
 @pytest.fixture
 def rivals(rival_folders, home):
     shutil.copytree(rival_folders, home / "models")
-    return ranker_named(NAME), ranker_named(CONTRARY)
+    return model_named(ModelKind.RANKER, NAME), model_named(ModelKind.RANKER, CONTRARY)

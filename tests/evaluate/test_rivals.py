@@ -6,14 +6,14 @@ import pytest
 
 from chtrumor_core.desk.background import find_job, recent_jobs
 from chtrumor_core.desk.predictions.comparing import compare_rankers
+from chtrumor_core.desk.predictions.models import model_named
 from chtrumor_core.desk.predictions.rivals import (
-    ranker_named,
     request_scores,
     scored_and_labelled,
     stop_scoring,
 )
 from chtrumor_core.errors import ModelError
-from chtrumor_core.models.catalog.folder import WEIGHTS
+from chtrumor_core.models.catalog.folder import WEIGHTS, ModelKind
 from chtrumor_core.worker.tasks import comparing
 from chtrumor_core.worker.tasks.comparing import Comparer
 from tests.evaluate.rivals import CONTRARY, CONTRARY_SEED
@@ -76,8 +76,8 @@ def test_the_worker_survives_loading_the_fast_runtime():
 
 
 def test_a_page_can_name_a_ranker_but_not_a_folder(rivals):
-    with pytest.raises(ModelError, match="no ranker called"):
-        ranker_named(str(rivals[1].path))
+    with pytest.raises(ModelError, match="no ranker model called"):
+        model_named(ModelKind.RANKER, str(rivals[1].path))
 
 
 def test_the_command_tests_one_ranker_against_another(chtrumor, rivals, tmp_path):

@@ -13,10 +13,11 @@ from markdown_it import MarkdownIt
 from openpyxl import load_workbook
 
 from chtrumor_core.desk.claims.handoff import ShortlistFormat, write_shortlist
+from chtrumor_core.records.fact_checks import Decision, FactCheck, Match
 from chtrumor_core.records.posts import Post, Stance, Veracity
 from chtrumor_core.records.predictions import Abstention, PostReading, ScoredPost, ThreadReading
 from chtrumor_core.records.triage import ClaimState, Harm, Note, Status, Verdict
-from chtrumor_core.writers.briefing import BriefedClaim, Briefing, EarlierCheck
+from chtrumor_core.writers.briefing import BriefedClaim, Briefing
 from chtrumor_core.writers.briefing.markdown_text import markdown_line, markdown_link, markdown_quote
 
 NOON = datetime(2020, 3, 9, 12, tzinfo=UTC)
@@ -78,8 +79,13 @@ def full_claim(text="Garlic cures it", link="https://example.org/source", confir
         ),
         notes=[Note(text=text, links=("https://example.org/note",), by=text, at=NOON)],
         posts=[post],
-        earlier=EarlierCheck(
-            claim=text, publisher=text, rating=text, url=link, published=date(2020, 2, 1), confirmed=confirmed
+        earlier=Match(
+            number=1,
+            archive="checks",
+            decision=Decision(confirmed=confirmed or None, by="Ann", at=NOON),
+            check=FactCheck(
+                id="1", claim=text, publisher=text, rating=text, url=link, published=date(2020, 2, 1)
+            ),
         ),
         best_scored=ScoredPost(post, 0.879, True),
         reading=ThreadReading(post.id, {Veracity.FALSE: 0.6}, Veracity.FALSE, read),

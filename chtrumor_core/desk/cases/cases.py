@@ -7,6 +7,7 @@ from typing import BinaryIO
 from chtrumor_core.desk.access import Right, needs
 from chtrumor_core.desk.posts.streams import tidy_name
 from chtrumor_core.desk.predictions.studies import ask_for_study, stored_study
+from chtrumor_core.desk.reads import reads
 from chtrumor_core.errors import InputError
 from chtrumor_core.models.catalog.folder import ModelFolder
 from chtrumor_core.phrasing import counted, day
@@ -17,7 +18,6 @@ from chtrumor_core.records.triage import ClaimState
 from chtrumor_core.store import Connection, Store
 from chtrumor_core.store.annotation import annotations
 from chtrumor_core.store.cases import cases
-from chtrumor_core.store.cases.cases import ListedCase
 from chtrumor_core.store.claims import claims, triage
 from chtrumor_core.store.posts import deletion, streams, threads
 from chtrumor_core.store.posts.posts import posts_by_id
@@ -38,9 +38,7 @@ class Changes:
     same_reading: bool  # whether the posts and the model are still those of the case
 
 
-def all_cases(store: Store, thread_id: str | None = None) -> list[ListedCase]:
-    with store.reading() as connection:
-        return cases.listed(connection, thread_id)
+all_cases = reads(cases.listed)
 
 
 def find_case(store: Store, case_id: int) -> Case:

@@ -1,7 +1,8 @@
 """Puts new source posts into claims, a batch at a time.
 
-A post joins an exact copy's claim, or that of the nearest leading post that no guard keeps it from; otherwise
-it leads a new claim. Comparing only with leading posts keeps a chain of small changes from drifting.
+The first post of each claim is its lead. A new post joins the claim of an exact copy, or of the nearest lead
+that says the same. Otherwise it leads a new claim. Posts are compared only with leads, so that a chain of
+small changes can't drift away from the claim.
 """
 
 from collections.abc import Iterable, Sequence
@@ -70,7 +71,7 @@ class Grouping:
             )
 
     def _vectors(self, wordings: Sequence[Wording]) -> np.ndarray:
-        """A wording is embedded only once, however many posts have it."""
+        """Returns a vector for each wording. A wording that many posts share is embedded once."""
         texts = {wording.key: wording.text for wording in reversed(wordings)}
         with self._store.reading() as connection:
             copies = claims.copies(connection, texts)
@@ -85,7 +86,7 @@ class Grouping:
         return np.stack([known[wording.key] for wording in wordings])
 
     def _update(self, connection: Connection, arrival: _Arrival, old: Placement) -> bool:
-        """For a post that has a claim. Says whether it is a lead that the index has yet to read."""
+        """Regroups a post that already has a claim. Returns whether it is a lead with a new vector."""
         post_id = arrival.post.id
         old_vector = vectors.vectors_of(connection, [post_id]).get(post_id)
         is_news = old_vector is None or old.wording != arrival.wording.key
@@ -109,7 +110,7 @@ class Grouping:
         return leads
 
     def _add(self, connection: Connection, arrivals: Sequence[_Arrival], leads: list[_Arrival]) -> None:
-        """For posts without a claim. `leads` are those of this batch, which the index has yet to read."""
+        """Gives claims to new posts. `leads` are this batch's leads, which are not in the index yet."""
         nearby = {post.id for one in arrivals for post, _ in one.near} | {one.post.id for one in leads}
         claim_of = {post_id: one.claim_id for post_id, one in claims.placements(connection, nearby).items()}
         copies = claims.copies(connection, {one.wording.key for one in arrivals})
@@ -135,7 +136,7 @@ class Grouping:
 
 
 def _nearest(connection: Connection, wording: Wording, near: Iterable[tuple[Post, float]]) -> str | None:
-    """The id of the nearest post that says the same."""
+    """Returns the id of the nearest post that says the same, if there is one."""
     for post, _ in sorted((pair for pair in near if pair[1] >= MERGE_FROM), key=lambda pair: -pair[1]):
         theirs = Wording.of(post, claim_sentences(connection, [post]).get(post.id))
         if post.invented == wording.is_invented and not difference(wording, theirs):

@@ -1,4 +1,4 @@
-"""Handing work on: the shortlist for a colleague, and finished checks for the web."""
+"""Exports the shortlist for a colleague, and finished checks for the web."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -9,12 +9,11 @@ from typing import BinaryIO
 
 from chtrumor_core.desk.access import Right, needs
 from chtrumor_core.desk.claims import claims, triage
-from chtrumor_core.desk.factchecks.fact_checks import Match, best_matches, best_of
+from chtrumor_core.desk.factchecks.fact_checks import best_matches, best_of
 from chtrumor_core.desk.stories import stories
 from chtrumor_core.desk.stories.evidence import pins_of
-from chtrumor_core.errors import ModelError
 from chtrumor_core.models.catalog.folder import ModelFolder, ModelKind
-from chtrumor_core.models.catalog.library import find_model
+from chtrumor_core.models.catalog.library import model_in_use
 from chtrumor_core.models.claims.grouping.wording import Wording
 from chtrumor_core.records.newsroom import Newsroom
 from chtrumor_core.records.posts import Post
@@ -25,7 +24,7 @@ from chtrumor_core.store.posts.streams import Stream
 from chtrumor_core.store.predictions import predictions
 from chtrumor_core.store.queue import cards
 from chtrumor_core.writers import briefing, write_table
-from chtrumor_core.writers.briefing import BriefedClaim, Briefing, EarlierCheck
+from chtrumor_core.writers.briefing import BriefedClaim, Briefing
 from chtrumor_core.writers.claim_review import FinishedCheck, write_claim_reviews
 
 # A claim that nobody has rated may be worse than one that is known to be mild.
@@ -60,8 +59,8 @@ class FinishedChecks:
 
 
 def shortlist(store: Store, stream: Stream | None) -> Briefing:
-    """The claims to check or being checked, the most harmful first, each with its posts from every stream."""
-    ranker, reader = _in_use(ModelKind.RANKER), _in_use(ModelKind.THREAD)
+    """Returns the claims to check or being checked, the most harmful first, with all their posts."""
+    ranker, reader = model_in_use(ModelKind.RANKER), model_in_use(ModelKind.THREAD)
     briefed = [
         _briefed(store, one, ranker, reader, stream)
         for one in stories.checks_with_status(store, SHORTLIST, stream)
@@ -86,11 +85,11 @@ def write_shortlist(listed: Briefing, format: ShortlistFormat, out: BinaryIO) ->
         briefing.write_markdown(listed, out)
     else:
         rows = map(briefing.shortlist_row, listed.claims)
-        write_table(rows, briefing.SHORTLIST_COLUMNS, "csv" if format is ShortlistFormat.CSV else "xlsx", out)
+        write_table(rows, briefing.SHORTLIST_COLUMNS, format, out)
 
 
 def finished_checks(store: Store, stream: Stream | None) -> FinishedChecks:
-    """Every claim that is done, as a check or with the reason why it is none."""
+    """Sorts the claims that are done into those that can be published and those that can't."""
     ready, left_out = [], defaultdict(list)
     for check in stories.checks_with_status(store, [Status.DONE], stream):
         claim_id, state, posts = check.head, check.state, _posts_of(store, check)
@@ -133,7 +132,7 @@ def _briefed(
         notes=triage.notes(store, *check.states),
         posts=posts,
         invented=any(post.invented for post in posts),
-        earlier=_earlier_check(match) if match else None,
+        earlier=match,
         best_scored=max(scored, key=lambda one: one.score, default=None),
         reading=max(readings.values(), key=lambda one: len(one.posts), default=None),
         reposts=_reposts(posts),
@@ -141,29 +140,9 @@ def _briefed(
 
 
 def _reposts(posts: Sequence[Post]) -> int | None:
-    """Copies of one wording all carry their original's count, so it is counted once, as on the card."""
+    """Counts each wording's reposts once, as the card does, because copies carry their original's count."""
     counts = sorted((post.reposts, Wording.of(post).key) for post in posts if post.reposts is not None)
     return sum({wording: count for count, wording in counts}.values()) if counts else None
-
-
-def _earlier_check(match: Match) -> EarlierCheck:
-    check = match.check
-    return EarlierCheck(
-        claim=check.claim,
-        publisher=check.publisher,
-        rating=check.rating,
-        published=check.published,
-        url=check.url,
-        invented=check.invented,
-        confirmed=match.confirmed,
-    )
-
-
-def _in_use(kind: ModelKind) -> ModelFolder | None:
-    try:
-        return find_model(kind)
-    except ModelError:  # A damaged model must not lock the desk's work in.
-        return None
 
 
 def _described(model: ModelFolder | None) -> str | None:

@@ -19,7 +19,7 @@ _LONGEST_RATING = 40
 
 
 def the_newsroom(store: Store) -> Newsroom:
-    """Until someone saves a name, it comes from the environment."""
+    """Returns the desk's settings. Until someone saves a name, the name comes from the environment."""
     with store.reading() as connection:
         saved = newsroom.read(connection)
     return replace(saved, name=saved.name or os.environ.get(NEWSROOM_VARIABLE, "").strip() or None)
@@ -34,7 +34,7 @@ def name_newsroom(store: Store, name: str, url: str) -> None:
 
 @needs(Right.ORGANISE)
 def set_scale(store: Store, ratings: Sequence[Rating]) -> None:
-    """Checks that are already rated keep the rating that they were given."""
+    """Replaces the rating scale. Checks that are already rated keep their rating."""
     tidied = (replace(one, name=tidy_name(one.name, "rating")) for one in ratings)
     scale = tuple(sorted(tidied, key=lambda one: list(Verdict).index(one.verdict)))
     if not 2 <= len(scale) <= MOST_RATINGS:

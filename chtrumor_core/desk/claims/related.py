@@ -1,4 +1,4 @@
-"""Claims that are like a post, or like another claim."""
+"""Finds the claims that resemble a post or another claim."""
 
 import threading
 from collections.abc import Iterator
@@ -36,7 +36,7 @@ class Similar:
 
 
 class LeadIndex:
-    """The workspace's leading posts by one embedder, in memory. Each search first reads what is new."""
+    """Holds the vectors of the workspace's leading posts in memory. Each search first adds any new ones."""
 
     def __init__(self, embedder: str, width: int) -> None:
         self.embedder = embedder
@@ -46,7 +46,7 @@ class LeadIndex:
     def search(
         self, connection: Connection, queries: np.ndarray, count: int, at_least: float
     ) -> list[list[tuple[Lead, float]]]:
-        """For each row of `queries`, the leading posts with their cosines, the nearest first."""
+        """Returns the nearest leading posts and their cosines, for each row of `queries`."""
         for numbers, new in _leads_after(connection, self.embedder, self._read_up_to):
             self._index.add(numbers, new)
             self._read_up_to = int(numbers[-1])
@@ -60,7 +60,7 @@ class LeadIndex:
 
 
 class _LeadSketches:
-    """The same for one query at a time, in little memory: a shortlist's vectors are read for each."""
+    """Searches like `LeadIndex`, but holds only a short sketch of each vector, to save memory."""
 
     def __init__(self, embedder: str) -> None:
         self.embedder = embedder
@@ -102,7 +102,7 @@ def is_embedded(store: Store, post_id: str) -> bool:
 
 
 def waiting_count(store: Store) -> int:
-    """How many of the workspace's posts the worker has yet to group."""
+    """Counts the posts that are waiting for a claim, or else the claims that are waiting for a story."""
     with store.reading() as connection:
         return grouping.waiting(connection) or placing.waiting(connection)
 
@@ -110,7 +110,7 @@ def waiting_count(store: Store) -> int:
 def more_like_this(
     store: Store, post_id: str, limit: int = 25, at_least: float = ALIKE_FROM
 ) -> list[Similar] | None:
-    """The other claims nearest to a post, from any stream. None until the worker has embedded the post."""
+    """Returns the other claims that are nearest to a post, or None until the worker has embedded it."""
     with _searching, store.reading() as connection:
         own = vectors.vectors_of(connection, [post_id]).get(post_id)
         if own is None:
@@ -133,7 +133,7 @@ def more_like_this(
 
 
 def related_claims(store: Store, claim_id: int, limit: int = 5) -> list[Similar]:
-    """Those that may be the same claim, each with what kept it apart."""
+    """Returns the claims that may be the same as this one, each with the reason why it was kept apart."""
     with store.reading() as connection:
         first = claims.first_post_id(connection, claims.resolve(connection, claim_id) or 0)
     return (first and more_like_this(store, first, limit, RELATED_FROM)) or []

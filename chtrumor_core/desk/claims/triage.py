@@ -1,4 +1,4 @@
-"""Deciding what happens to a claim. Every change is on disk, and in the claim's history, on return."""
+"""Changes a claim's status, owner and check. Each change is on disk and in the history when it returns."""
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -6,15 +6,16 @@ from enum import StrEnum
 from urllib.parse import urlsplit
 
 from chtrumor_core.desk.access import Right, needs
+from chtrumor_core.desk.claims.claims import current_id
 from chtrumor_core.desk.posts.streams import tidy_name
+from chtrumor_core.desk.reads import reads
 from chtrumor_core.errors import InputError
 from chtrumor_core.phrasing import LEADING_HANDLES
 from chtrumor_core.records.stories import Story
-from chtrumor_core.records.triage import ClaimState, Event, Field, Harm, Note, Status, Verdict
+from chtrumor_core.records.triage import ClaimState, Field, Harm, Note, Status, Verdict
 from chtrumor_core.store import Connection, Store
 from chtrumor_core.store.claims import claims, newsroom, triage
-from chtrumor_core.store.posts.streams import Stream
-from chtrumor_core.writers.links import BETWEEN_LINKS, split_at_links
+from chtrumor_core.writers.links import BETWEEN_LINKS, without_links
 
 MAX_STATEMENT_LENGTH = 1000
 MAX_NOTE_LENGTH = 20_000
@@ -34,19 +35,15 @@ class Change:
     claim_ids: tuple[int, ...]  # those that really changed
 
 
+states = reads(triage.states)
+latest_event = reads(triage.latest_number)
+history = reads(triage.history)
+people = reads(triage.people)
+
+
 def draft_statement(sentence: str) -> str:
-    """A post's sentence without its links and leading handles."""
-    return " ".join(
-        "".join(
-            part for part, is_link in split_at_links(LEADING_HANDLES.sub("", sentence)) if not is_link
-        ).split()
-    )
-
-
-def states(store: Store, claim_ids: Iterable[int]) -> dict[int, ClaimState]:
-    """Has every id; a claim that nobody has touched is new."""
-    with store.reading() as connection:
-        return triage.states(connection, claim_ids)
+    """Returns a post's sentence without its links and leading handles."""
+    return without_links(LEADING_HANDLES.sub("", sentence))
 
 
 def statuses_of_posts(
@@ -54,7 +51,7 @@ def statuses_of_posts(
     post_ids: Sequence[str],
     holders: Callable[[Connection, Iterable[int]], Mapping[int, ClaimState | Story]] = triage.states,
 ) -> dict[str, Status]:
-    """`holders` looks up what has the status, by claim id. A post that has no claim yet is new."""
+    """Returns each post's status. `holders` finds the claim or story that has it, by claim id."""
     with store.reading() as connection:
         placed = claims.placements(connection, post_ids)
         found = holders(connection, (one.claim_id for one in placed.values()))
@@ -62,35 +59,13 @@ def statuses_of_posts(
     return dict.fromkeys(post_ids, Status.NEW) | known
 
 
-def latest_event(store: Store) -> int:
-    """While it stands, nobody has changed a claim."""
-    with store.reading() as connection:
-        return triage.latest_number(connection)
-
-
-def history(store: Store, *claim_ids: int) -> list[Event]:
-    """Oldest first, with that of every claim that was merged into one of these."""
-    with store.reading() as connection:
-        return triage.history(connection, *claim_ids)
-
-
 def notes(store: Store, *claim_ids: int) -> list[Note]:
-    """Oldest first."""
+    """Returns the claims' notes, oldest first."""
     return [
         Note(text=event.new or "", links=event.links, by=event.by, at=event.at)
         for event in history(store, *claim_ids)
         if event.field is Field.NOTE
     ]
-
-
-def claims_with_status(store: Store, statuses: Iterable[Status], stream: Stream | None = None) -> list[int]:
-    with store.reading() as connection:
-        return triage.claims_with_status(connection, list(statuses), stream.id if stream else None)
-
-
-def people(store: Store) -> list[str]:
-    with store.reading() as connection:
-        return triage.people(connection)
 
 
 @needs(Right.TRIAGE)
@@ -115,7 +90,7 @@ def change(
     with store.writing() as connection:
         if not triage.was_recorded(connection, action):
             # In one order, so that two bulk changes can't wait for each other.
-            for claim_id in sorted({_standing(connection, claim_id) for claim_id in claim_ids}):
+            for claim_id in sorted({current_id(connection, claim_id) for claim_id in claim_ids}):
                 is_spared = triage.locked_state(connection, claim_id).status in unless
                 if not is_spared and triage.apply(connection, claim_id, values, by, action):
                     changed.append(claim_id)
@@ -131,7 +106,7 @@ def undo(store: Store, action: str, by: str) -> Change:
 
 
 def shown_value(state: ClaimState, field: Field) -> str:
-    """A field as a form holds it. The verdict goes by its name on the desk's scale."""
+    """Returns a field as a form shows it. A verdict is given by its name on the desk's scale."""
     return str((state.rated if field is Field.VERDICT else getattr(state, field)) or "")
 
 
@@ -152,7 +127,7 @@ def edit(
     by = tidy_name(by, "person")
     with store.writing() as connection:
         if not triage.was_recorded(connection, action):
-            save_field(connection, _standing(connection, claim_id), field, value, seen, by, action)
+            save_field(connection, current_id(connection, claim_id), field, value, seen, by, action)
 
 
 def save_field(
@@ -174,7 +149,7 @@ def save_field(
 
 
 def _tidied(field: Field, value: str) -> str:
-    """What the field would hold if this value were saved."""
+    """Returns what the field would hold if this value were saved."""
     try:
         return _checked(field, value) or ""
     except InputError:
@@ -197,7 +172,7 @@ def _rated(connection: Connection, name: str) -> dict[Field, str | None]:
 def add_note(
     store: Store, claim_id: int, by: str, text: str, links: Sequence[str] = (), action: str | None = None
 ) -> None:
-    """An `action` that is sent again adds nothing."""
+    """Adds a note to a claim's history, unless this `action` has already added it."""
     text, by = storable(text).strip(), tidy_name(by, "person")
     if len(text) > MAX_NOTE_LENGTH or len(links) > MAX_LINKS:
         raise InputError(
@@ -209,16 +184,8 @@ def add_note(
         raise InputError("The note is empty. Write something, or add a link to a source.")
     with store.writing() as connection:
         if not (action and triage.was_recorded(connection, action)):
-            claim_id = _standing(connection, claim_id)
+            claim_id = current_id(connection, claim_id)
             triage.record(connection, claim_id, Field.NOTE, text, by, action=action, links=sources)
-
-
-def _standing(connection: Connection, claim_id: int) -> int:
-    """A colleague may have merged the claim since it was shown."""
-    standing = claims.resolve(connection, claim_id)
-    if standing is None:
-        raise InputError(f"There is no claim {claim_id} in this workspace. Pick one from the Queue.")
-    return standing
 
 
 def _checked(field: Field, value: str | None) -> str | None:

@@ -1,4 +1,4 @@
-"""Getting fact-checks into the workspace, and out again."""
+"""Imports and removes archives of fact-checks."""
 
 import time
 from collections.abc import Iterable, Sequence
@@ -8,6 +8,7 @@ from pathlib import Path
 
 from chtrumor_core.desk.access import Right, needs
 from chtrumor_core.desk.posts.streams import MAX_NAME_LENGTH, tidy_name
+from chtrumor_core.desk.reads import reads
 from chtrumor_core.errors import InputError
 from chtrumor_core.factchecks import google
 from chtrumor_core.factchecks.reading import SNOPES_FILE, read_fact_checks
@@ -43,13 +44,11 @@ class ArchiveReport:
         )
 
 
-def all_archives(store: Store) -> list[Archive]:
-    with store.reading() as connection:
-        return archives.archives(connection)
+all_archives = reads(archives.archives)
 
 
 def coverage(archive: Archive) -> str:
-    """What "no match" in it is worth."""
+    """Describes the archive's size and dates, so that people can judge what "no match" means."""
     size = counted(archive.size, "fact-check")
     if archive.name == SNOPES.title:
         return f"{size}, all from before COVID"
@@ -113,7 +112,10 @@ def search_google(store: Store, query: str) -> tuple[list[Match], ArchiveReport]
 
 @needs(Right.DELETE)
 def remove_archive(store: Store, name: str) -> None:
-    """Fact-checks that someone confirmed or rejected stay on those claims. Its feed is no longer fetched."""
+    """Removes an archive and its feed.
+
+    Fact-checks that someone confirmed or rejected stay on their claims.
+    """
     name = checked_name(name)
     with store.writing() as connection:
         if name not in (archive.name for archive in archives.archives(connection)):

@@ -1,4 +1,4 @@
-"""Has anyone checked this claim? The matcher suggests, and people confirm or reject."""
+"""Matches claims with earlier fact-checks. The matcher suggests, and people confirm or reject."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -14,8 +14,6 @@ from chtrumor_core.store.claims import claims, triage
 from chtrumor_core.store.factchecks import archives, fact_checks, look_ups
 from chtrumor_core.store.factchecks.archives import Archive
 
-__all__ = ["LookUp", "Match", "best_matches", "decide", "decisions", "look_up"]
-
 
 @dataclass(frozen=True, slots=True)
 class LookUp:
@@ -27,7 +25,7 @@ class LookUp:
 
 
 def best_matches(store: Store, claim_ids: Iterable[int]) -> dict[int, Match]:
-    """For each claim that has one, a confirmed match, or else its likeliest suggestion."""
+    """Returns each claim's confirmed match, or else its best likely one. Claims with neither are left out."""
     with store.reading() as connection:
         found = fact_checks.matches_of(connection, list(claim_ids))
     return {
@@ -38,7 +36,7 @@ def best_matches(store: Store, claim_ids: Iterable[int]) -> dict[int, Match]:
 
 
 def pooled(matches: Iterable[Match]) -> list[Match]:
-    """One for each fact-check, the best first and the rejected last. A person's decision beats any score."""
+    """Keeps one match for each fact-check, best first. A person's decision counts before any score."""
     best = sorted(
         matches, key=lambda one: (one.confirmed, one.rejected, one.likely, not one.debunks, one.score or 0)
     )
@@ -54,12 +52,12 @@ def best_of(matches: Iterable[Match]) -> Match | None:
 
 @needs(Right.LOOK)
 def look_up(store: Store, claim_id: int, fellows: Iterable[int] = ()) -> LookUp:
-    """What is known now. Where that is out of date, the worker is asked to take this claim next."""
+    """Returns the claim's stored matches. If they are out of date, it asks the worker to redo them next."""
     with store.reading() as connection:
         claim_id = claims.resolve(connection, claim_id) or 0
         claim_ids = list(dict.fromkeys([claim_id, *fellows]))
         found = pooled(one for some in fact_checks.matches_of(connection, claim_ids).values() for one in some)
-        post = next(iter(claims.posts_of(connection, claim_id, limit=1)), None)
+        post = claims.first_post(connection, claim_id)
         if post is None:
             return LookUp(found, [], False, False, claim_ids)
         searched = [archive for archive in archives.archives(connection) if archive.invented == post.invented]
@@ -100,6 +98,6 @@ def decide(
 
 
 def decisions(store: Store, claim_id: int) -> list[Match]:
-    """Every decision about the claim's matches, newest first."""
+    """Returns every decision about the claim's matches, newest first."""
     with store.reading() as connection:
         return fact_checks.decisions_about(connection, claims.resolve(connection, claim_id) or 0)

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from chtrumor_core.desk.access import Right, needs
 from chtrumor_core.desk.claims.triage import web_address
 from chtrumor_core.desk.factchecks.archives import ArchiveReport, checked_name, save_checks
+from chtrumor_core.desk.reads import reads
 from chtrumor_core.errors import ChtrumorError, InputError
 from chtrumor_core.factchecks.downloading import Version, download
 from chtrumor_core.factchecks.feeds import KNOWN_FEEDS, read_feed, released_file
@@ -23,14 +24,12 @@ _RETRY_AFTER = timedelta(hours=1)
 _UNCHANGED = "Nothing new."
 
 
-def all_feeds(store: Store) -> list[Feed]:
-    with store.reading() as connection:
-        return feeds.all_feeds(connection)
+all_feeds = reads(feeds.all_feeds)
 
 
 @needs(Right.IMPORT)
 def follow(store: Store, address: str, name: str = "", hours: int = DEFAULT_HOURS) -> Feed:
-    """`address` may also be the name of a known feed. The worker fetches it at once."""
+    """Adds a feed, which the worker fetches at once. `address` may also be the name of a known feed."""
     known = next((one for one in KNOWN_FEEDS if one.casefold() == address.strip().casefold()), None)
     url = KNOWN_FEEDS[known] if known else web_address(address)
     name = checked_name(name.strip() or known or (urlsplit(url).hostname or "").removeprefix("www."))
@@ -49,7 +48,7 @@ def follow(store: Store, address: str, name: str = "", hours: int = DEFAULT_HOUR
 
 @needs(Right.IMPORT)
 def unfollow(store: Store, name: str) -> None:
-    """Its archive stays."""
+    """Stops fetching a feed, and keeps its archive."""
     with store.writing() as connection:
         if not feeds.remove(connection, name):
             raise InputError(f"There is no feed “{name}”. `chtrumor fact-checks list` names them.")
@@ -79,7 +78,10 @@ def refresh(store: Store, feed: Feed, progress: Progress = silent) -> str:
 
 
 def _fetch(store: Store, feed: Feed, folder: Path, progress: Progress) -> dict[str, str | None]:
-    """The feed's version is saved only once all of it is stored, so a failed fetch is made again."""
+    """Imports the feed, and returns the values to save with it.
+
+    After a failure nothing is saved, so it is fetched again.
+    """
     path = folder / "The feed"
     version = download(feed.url, path, Version(feed.etag, feed.modified), progress)
     if version is None:

@@ -7,6 +7,7 @@ from typing import Any
 
 from chtrumor_core.desk.access import Right, needs
 from chtrumor_core.desk.posts.streams import MAX_NAME_LENGTH, find_stream, tidy_name
+from chtrumor_core.desk.reads import reads
 from chtrumor_core.errors import InputError
 from chtrumor_core.live import servers, services, settings
 from chtrumor_core.live.links import Service
@@ -61,6 +62,9 @@ class Plan:
     every: float | None = None  # seconds between polls
     server: str | None = None
     per_minute: float = DEFAULT_PER_MINUTE
+
+
+has_unscored_posts = reads(backlog.has_flagged_posts)
 
 
 def traits(collector: Collector) -> Traits:
@@ -237,11 +241,6 @@ def describe(collector: Collector) -> str:
 def tally(collector: Collector) -> str:
     cost = f", about {dollars(collector.cost)}" if collector.cost else ""
     return f"{collector.count:,} of {collector.cap:,} posts in {collector.stream!r}{cost}"
-
-
-def has_unscored_posts(store: Store) -> bool:
-    with store.reading() as connection:
-        return backlog.has_flagged_posts(connection)
 
 
 def dollars(cost: float) -> str:

@@ -55,7 +55,7 @@ def pausing(progress: Progress) -> Pause:
 
 
 def address_in(posts: Sequence[Post]) -> Address | None:
-    """The address of the first post that has one. A blanked post is the last choice."""
+    """Returns the address of the first post that has one. Blanked posts are tried last."""
     found = map(address_of, sorted(posts, key=lambda post: post.deleted))
     return next(filter(None, found), None)
 
@@ -120,7 +120,7 @@ def fetch_conversation(
     cap: int = DEFAULT_REPLIES,
     progress: Progress = silent,
 ) -> FetchReport:
-    """What arrives before a failure is kept, and the thread is marked as incomplete."""
+    """Fetches and stores a thread. After a failure, it keeps what has arrived and marks it as incomplete."""
     report = FetchReport(_stream_name(stream))
     progress("Fetching the conversation", 0, None)
     try:

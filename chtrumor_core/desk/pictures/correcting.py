@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from chtrumor_core.desk.access import Right, needs
+from chtrumor_core.desk.reads import reads
 from chtrumor_core.errors import InputError
 from chtrumor_core.readers.pictures.shelf import with_picture
 from chtrumor_core.readers.repair import checked_length, storable
@@ -11,20 +12,13 @@ from chtrumor_core.store.pictures import pictures
 from chtrumor_core.store.posts.derived import update_derived
 from chtrumor_core.store.posts.posts import posts_showing, replace_post
 
-
-def picture_content(store: Store, picture_id: str) -> bytes | None:
-    with store.reading() as connection:
-        return pictures.content_of(connection, picture_id)
-
-
-def corrector_of(store: Store, picture_id: str) -> str | None:
-    with store.reading() as connection:
-        return pictures.corrector_of(connection, picture_id)
+picture_content = reads(pictures.content_of)
+corrector_of = reads(pictures.corrector_of)
 
 
 @needs(Right.IMPORT)
 def correct_picture_text(store: Store, picture_id: str, text: str, by: str) -> None:
-    """Every post that shows the picture gets the text, and is scored, grouped and matched again."""
+    """Changes the text of every post that shows the picture. The worker then processes those posts again."""
     text = storable(checked_length(text)).strip()
     with store.writing() as connection:
         stored = posts_showing(connection, picture_id)

@@ -35,7 +35,7 @@ class PictureKeeper:
         return picture.id, read
 
     def original_of(self, picture: Picture) -> tuple[str, PictureText] | None:
-        """The id and text of the stored picture that this one is, or is a copy of."""
+        """Returns the id and text of the stored picture that this one equals or copies."""
         ids = self._known_ids()
         with self._store.reading() as connection:
             if (text := pictures.text_of(connection, picture.id)) is not None:
@@ -47,7 +47,10 @@ class PictureKeeper:
         return None
 
     def drop_unused(self) -> None:
-        """Call it when the import ends. Pictures without text, and those of a failed import, have no post."""
+        """Deletes the new pictures that no post shows, such as those without text.
+
+        Call it when the import ends.
+        """
         if self._added:
             with self._store.writing() as connection:
                 pictures.drop_unused(connection, self._added)

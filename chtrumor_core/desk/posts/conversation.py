@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 
 from chtrumor_core.desk.access import Right, needs
+from chtrumor_core.desk.reads import reads
 from chtrumor_core.records.posts import Post, Thread
 from chtrumor_core.records.predictions import ScoredPost, Sentence, ThreadReading
 from chtrumor_core.store import Store
 from chtrumor_core.store.posts import streams, threads
-from chtrumor_core.store.posts.streams import Stream
 from chtrumor_core.store.predictions import predictions
 
 
@@ -16,6 +16,9 @@ class Conversation:
     thread: Thread
     scored: ScoredPost | None  # the source, once the worker has reached it
     reading: ThreadReading | None  # None until the worker has read it, and for a post without replies
+
+
+stream_showing = reads(streams.newest_holding)
 
 
 def sentence_in(store: Store, post: Post, longer_than: int) -> Sentence | None:
@@ -52,9 +55,3 @@ def read_next(store: Store, thread: Thread) -> None:
     """Puts the thread at the head of the worker's queue."""
     with store.writing() as connection:
         threads.mark_wanted(connection, thread.id)
-
-
-def stream_showing(store: Store, post_id: str) -> Stream | None:
-    """The newest stream that holds the post."""
-    with store.reading() as connection:
-        return streams.newest_holding(connection, post_id)

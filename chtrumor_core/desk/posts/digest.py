@@ -1,4 +1,4 @@
-"""What a journalist can use of a thread's replies: their split, the best objections, and their links."""
+"""Sums up a thread's replies for a journalist: their stances, the best objections and their links."""
 
 import re
 from collections import Counter, defaultdict
@@ -9,7 +9,7 @@ from typing import Self
 from chtrumor_core.phrasing import LEADING_HANDLES
 from chtrumor_core.records.posts import Post, Stance, Thread
 from chtrumor_core.records.predictions import ThreadReading
-from chtrumor_core.writers.links import split_at_links
+from chtrumor_core.writers.links import split_at_links, without_links
 
 _ENOUGH_CHARACTERS = 120  # a longer reply is taken to say no more
 _LINK_BONUS = 0.3
@@ -23,7 +23,7 @@ class Digest:
 
     @classmethod
     def of(cls, thread: Thread, reading: ThreadReading, labels: Mapping[str, Stance]) -> Self:
-        """A label, by post id, counts before the model's stance."""
+        """Groups the replies by stance. `labels` are by post id, and overrule the model."""
         sure = {
             one.id: (one.likeliest_stance, one.stance[one.likeliest_stance]) for one in reading.judged_replies
         }
@@ -37,7 +37,7 @@ class Digest:
         )
 
     def best(self, stance: Stance, count: int) -> list[Post]:
-        """Of replies with the same words, only one is listed."""
+        """Returns the most informative replies with this stance. Replies with the same words count once."""
         distinct: dict[str, Post] = {}
         for reply in self.by_stance[stance]:
             if not reply.deleted:
@@ -45,7 +45,7 @@ class Digest:
         return list(distinct.values())[:count]
 
     def links(self) -> list[tuple[str, Counter[Stance]]]:
-        """Each address with the stances of the replies that cite it. Those that denials cite come first."""
+        """Returns each cited address with its replies' stances. Addresses that denials cite come first."""
         cited: dict[str, Counter[Stance]] = defaultdict(Counter)
         for stance, replies in self.by_stance.items():
             for reply in replies:
@@ -55,14 +55,14 @@ class Digest:
 
 
 def _addresses(reply: Post) -> set[str]:
-    return {part for part, is_link in split_at_links(reply.text) if is_link}
+    """Prefers the platform's own list, which has the addresses that the text shortens."""
+    return set(reply.links) or {part for part, is_link in split_at_links(reply.text) if is_link}
 
 
 def _words(reply: Post) -> str:
-    parts = split_at_links(LEADING_HANDLES.sub("", reply.text))
-    return " ".join(re.findall(r"\w+", " ".join(part for part, is_link in parts if not is_link)))
+    return " ".join(re.findall(r"\w+", without_links(LEADING_HANDLES.sub("", reply.text))))
 
 
 def _substance(reply: Post) -> float:
-    """A reply that gives reasons or a link is worth more than a bare “Fake”."""
+    """Scores a reply higher if it is long or has a link, so that a bare “Fake” comes last."""
     return 0.4 + 0.6 * min(1, len(_words(reply)) / _ENOUGH_CHARACTERS) + _LINK_BONUS * bool(_addresses(reply))

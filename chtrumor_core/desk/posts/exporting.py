@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, fields
 from enum import StrEnum
-from typing import BinaryIO, Literal
+from typing import BinaryIO
 
 from chtrumor_core.desk.access import Right, needs
 from chtrumor_core.models.catalog.folder import ModelKind
@@ -35,7 +35,7 @@ class GoldFormat(StrEnum):
 
 @needs(Right.EXPORT)
 def export_posts(store: Store, stream: Stream | None, format: ExportFormat, out: BinaryIO) -> None:
-    """Each post with its current labels, and its score from the ranker in use if it has one."""
+    """Writes each post with its current labels, and with its score from the ranker in use."""
     model_id = id_in_use(ModelKind.RANKER)
     scored = _scored_posts(store, stream.id if stream else None, model_id)
     if format is ExportFormat.JSONL:
@@ -49,12 +49,12 @@ def export_posts(store: Store, stream: Stream | None, format: ExportFormat, out:
         post_to_row(post) | ({} if score is None else {"score": f"{score:.6f}", "model_id": model_id})
         for post, score in scored
     )
-    write_table(rows, (*POST_COLUMNS, "score", "model_id"), _table_format(format), out)
+    write_table(rows, (*POST_COLUMNS, "score", "model_id"), format, out)
 
 
 @needs(Right.EXPORT)
 def export_annotations(store: Store, stream: Stream | None, format: ExportFormat, out: BinaryIO) -> None:
-    """The whole history, oldest first, gold labels included."""
+    """Writes every annotation, including files' labels, oldest first."""
     with store.reading() as connection:
         history = annotations.history(connection, stream.id if stream else None)
     _write_history(history, Annotation, format, out)
@@ -62,7 +62,7 @@ def export_annotations(store: Store, stream: Stream | None, format: ExportFormat
 
 @needs(Right.EXPORT)
 def export_remarks(store: Store, stream: Stream | None, format: ExportFormat, out: BinaryIO) -> None:
-    """Every comment, flag and skip, oldest first."""
+    """Writes every comment, flag and skip, oldest first."""
     with store.reading() as connection:
         history = remarks.history(connection, stream.id if stream else None)
         texts = texts_by_id(connection, {one.post_id for one in history})
@@ -71,7 +71,7 @@ def export_remarks(store: Store, stream: Stream | None, format: ExportFormat, ou
 
 @needs(Right.EXPORT)
 def export_gold(store: Store, stream: Stream | None, format: GoldFormat, out: BinaryIO) -> int:
-    """The current labels, as a shared task's gold file. Returns how many posts had one."""
+    """Writes the current labels as a shared task's gold file. Returns how many posts had one."""
     posts = (post for post, _ in _scored_posts(store, stream.id if stream else None, ""))
     if format is GoldFormat.CHECKTHAT:
         return write_checkthat(posts, out, stream.name if stream else "all streams")
@@ -91,11 +91,7 @@ def _write_history(
         write_json_lines(records, out)
         return
     rows = ({name: as_cell(value) for name, value in record.items()} for record in records)
-    write_table(rows, (*(field.name for field in fields(kind)), "text"), _table_format(format), out)
-
-
-def _table_format(format: ExportFormat) -> Literal["csv", "xlsx"]:
-    return "xlsx" if format is ExportFormat.XLSX else "csv"
+    write_table(rows, (*(field.name for field in fields(kind)), "text"), format, out)
 
 
 def _scored_posts(store: Store, stream_id: int | None, model_id: str) -> Iterator[tuple[Post, float | None]]:

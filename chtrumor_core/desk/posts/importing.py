@@ -34,7 +34,7 @@ from chtrumor_core.store.posts.streams import Stream
 
 SAMPLE_STREAM = "Sample (invented)"
 _POSTS_PER_TRANSACTION = 2000
-# Whoever is next in line takes the turn anyway. This keeps a gap open for those behind, as a batch is read.
+# The lock file lets one waiting writer in after each batch. This pause lets in any others.
 _SECONDS_BETWEEN_TRANSACTIONS = 0.02
 _WRAPPING_SUFFIXES = (".gz", ".bz2", ".xz", ".zst")
 
@@ -193,7 +193,7 @@ def _import_in_batches(
 
 
 def _as_it_is_now(connection: Connection, stream: Stream) -> Stream:
-    """Someone may rename or delete it between two batches."""
+    """Reads the stream again, because someone may rename or delete it between two batches."""
     if found := next((one for one in streams.all_streams(connection) if one.id == stream.id), None):
         return found
     raise _StreamDeletedError(
@@ -202,7 +202,7 @@ def _as_it_is_now(connection: Connection, stream: Stream) -> Stream:
 
 
 def _save_votes(connection: Connection, batch: Sequence[Post]) -> int:
-    """They count like labels given here, so that agreement and disputes cover them."""
+    """Stores a labelling tool's votes as people's labels, so that agreement and disputes cover them."""
     known = annotations.labels_of(connection, [post.id for post in batch if post.votes], None)
     now = datetime.now(UTC)
     new = [

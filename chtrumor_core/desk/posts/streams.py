@@ -1,6 +1,7 @@
 """Finding, naming and deleting streams."""
 
 from chtrumor_core.desk.access import Right, needs
+from chtrumor_core.desk.reads import reads
 from chtrumor_core.errors import InputError
 from chtrumor_core.phrasing import one_line
 from chtrumor_core.store import Store
@@ -12,16 +13,14 @@ MAX_NAME_LENGTH = 100
 _THREADS_PER_TRANSACTION = 2000
 
 
+all_streams = reads(streams.all_streams)
+
+
 def tidy_name(name: str, what: str) -> str:
     tidy = one_line(name)
     if not 0 < len(tidy) <= MAX_NAME_LENGTH:
         raise InputError(f"Give the {what} a name of 1 to {MAX_NAME_LENGTH} characters.")
     return tidy
-
-
-def all_streams(store: Store) -> list[Stream]:
-    with store.reading() as connection:
-        return streams.all_streams(connection)
 
 
 def find_stream(store: Store, name: str) -> Stream:

@@ -18,7 +18,7 @@ def example_text() -> str:
 
 
 def thread_in(text: str, split: Split | None = None) -> PastedThread:
-    """What is left of the example stays marked as invented, so that no model learns from it."""
+    """Reads a pasted thread. Posts of the example are marked as invented, so that no model learns them."""
     pasted = read_pasted_thread(text, split)
     invented = {(post.author, post.text) for post in read_pasted_thread(example_text()).thread.posts}
     posts = (

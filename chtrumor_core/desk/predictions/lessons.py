@@ -6,6 +6,7 @@ from chtrumor_core.datasets import storage
 from chtrumor_core.datasets.catalog import CATALOG
 from chtrumor_core.datasets.overlap import without
 from chtrumor_core.desk.predictions.yardsticks import PICKED_BY_A_MODEL
+from chtrumor_core.desk.reads import reads
 from chtrumor_core.models.catalog.folder import ModelKind
 from chtrumor_core.models.claims.grouping.wording import Wording
 from chtrumor_core.models.learning.lessons import Lesson, Lessons
@@ -23,6 +24,9 @@ _QUESTIONS = {
 }
 # On the Thread page, people mostly label what the model got wrong.
 _STEERED = PICKED_BY_A_MODEL | {PickedBy.THREAD}
+
+
+labels_version = reads(annotations.latest_number)
 
 
 def gather_lessons(store: Store, kind: ModelKind, *, people_only: bool = False) -> Lessons:
@@ -66,12 +70,6 @@ def gather_lessons(store: Store, kind: ModelKind, *, people_only: bool = False) 
         picked_by_model=sum(labels.of(*key).by_people for key in used & steered),
         ungrouped=len(found) - len(placed),
     )
-
-
-def labels_version(store: Store) -> int:
-    """Returns a number that changes with each new annotation."""
-    with store.reading() as connection:
-        return annotations.latest_number(connection)
 
 
 def _public_test_posts() -> list[Post]:

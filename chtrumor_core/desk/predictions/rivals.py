@@ -2,23 +2,13 @@
 
 from chtrumor_core.desk.access import Right, needs
 from chtrumor_core.desk.background import JobKind
-from chtrumor_core.errors import ModelError
-from chtrumor_core.models.catalog.folder import ModelFolder, ModelKind
-from chtrumor_core.models.catalog.library import find_model, model_names
+from chtrumor_core.models.catalog.folder import ModelFolder
 from chtrumor_core.store import Connection, Store, work
 from chtrumor_core.store.posts.streams import Stream
 from chtrumor_core.store.predictions import comparisons
 from chtrumor_core.store.work import Job, JobState
 
 _JOBS_REMEMBERED = 200
-
-
-def ranker_named(name: str) -> ModelFolder:
-    """Takes a name only, so that a browser can't make the server load a folder of its choosing."""
-    names = model_names(ModelKind.RANKER)
-    if name not in names:
-        raise ModelError(f"There is no ranker called {name!r}. Choose one of {', '.join(names)}.")
-    return find_model(ModelKind.RANKER, name)
 
 
 def scored_and_labelled(store: Store, stream: Stream, ranker: ModelFolder) -> tuple[int, int]:

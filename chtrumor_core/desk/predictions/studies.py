@@ -1,11 +1,14 @@
 """Questions the thread model through the worker, about a stored thread or any other."""
 
 from chtrumor_core.desk.access import Right, needs
+from chtrumor_core.desk.reads import reads
 from chtrumor_core.records.posts import Thread
 from chtrumor_core.records.studies import ThreadStudy
 from chtrumor_core.store import Store
 from chtrumor_core.store.predictions import probes
 from chtrumor_core.store.predictions.probes import Probe, ProbeKind, Standing
+
+_standing = reads(probes.standing)
 
 
 @needs(Right.LOOK)
@@ -34,8 +37,3 @@ def stored_study(store: Store, thread: Thread, model_id: str) -> ThreadStudy | N
 def ask_for_study(store: Store, thread: Thread, model_id: str) -> Standing:
     """Asks for the thread's study. The result has an `error` if the model has failed on this thread."""
     return ask(store, Probe(ProbeKind.STUDY, thread, model_id))
-
-
-def _standing(store: Store, probe: Probe) -> Standing | None:
-    with store.reading() as connection:
-        return probes.standing(connection, probe)

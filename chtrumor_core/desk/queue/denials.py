@@ -28,7 +28,7 @@ class Denials:
 
     @property
     def weight(self) -> float | None:
-        """The share, discounted where it rests on few replies: 12 of 30 outweighs 1 of 1, and 4 of 4."""
+        """The share, lowered when there are few replies: 12 of 30 weighs more than 4 of 4."""
         return self.denying / (self.known + _DOUBTING_REPLIES) if self.known else None
 
 

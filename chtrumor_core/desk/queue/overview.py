@@ -5,6 +5,7 @@ from datetime import UTC, datetime, timedelta
 
 from chtrumor_core.desk.queue.queue import listing, queue_page
 from chtrumor_core.desk.queue.time_bins import BinSize, bin_size
+from chtrumor_core.desk.reads import reads
 from chtrumor_core.records.spread import Period
 from chtrumor_core.records.triage import Status
 from chtrumor_core.store import Connection, Store
@@ -42,6 +43,9 @@ class Rising:
     period: Period | None
 
 
+blanked_count = reads(origins.blanked_count)
+
+
 def volume(store: Store, stream: Stream, model_id: str, latest: timedelta | None = None) -> Volume:
     """Counts posts over time, in the whole stream or in a period that ends with its last post."""
     with store.reading() as connection:
@@ -57,7 +61,7 @@ def volume(store: Store, stream: Stream, model_id: str, latest: timedelta | None
 
 
 def rising(store: Store, stream: Stream, model_id: str, *, check_worthy: bool = False) -> Rising:
-    """The top of the Queue when it is sorted by growth, without the dismissed."""
+    """Returns the fastest-growing claims that are not dismissed."""
     query = QueueQuery(
         stream_id=stream.id,
         model_id=model_id,
@@ -75,11 +79,6 @@ def rising(store: Store, stream: Stream, model_id: str, *, check_worthy: bool = 
 def status_counts(store: Store, stream: Stream) -> dict[Status, int]:
     with store.reading() as connection:
         return overview.status_counts(connection, stream.id)
-
-
-def blanked_count(store: Store) -> int:
-    with store.reading() as connection:
-        return origins.blanked_count(connection)
 
 
 def _span_without_strays(connection: Connection, stream_id: int, timed: int) -> Period:

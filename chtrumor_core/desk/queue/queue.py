@@ -4,6 +4,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, replace
 
 from chtrumor_core.desk.queue.denials import Denials, count_denials
+from chtrumor_core.desk.reads import reads
 from chtrumor_core.records.spread import Period
 from chtrumor_core.store import Connection, Store
 from chtrumor_core.store.annotation import annotations
@@ -45,8 +46,14 @@ class Neighbours:
     page: int | None = None
 
 
+unread_count = reads(denials.unread_count)
+repeat_count = reads(queue.repeat_count)
+provisional_count = reads(queue.provisional_count)
+latest_position = reads(streams.latest_position)
+
+
 def listing(store: Store, query: QueueQuery) -> Listing:
-    """Hold on to it to turn pages quickly, and to keep cards in place while they are worked through."""
+    """Lists the cards in order. A page keeps the listing, so that paging is quick and cards stay in place."""
     with store.reading() as connection:
         query = _with_start(connection, query)
         if query.known_false:
@@ -78,22 +85,14 @@ def denial_counts(
         return count_denials(connection, stream.id, thread_model_id, post_ids)
 
 
-def unread_count(
-    store: Store, stream_id: int, thread_model_id: str, post_ids: Collection[str] | None = None
-) -> int:
-    """Of the stream's threads, or of those under these posts."""
-    with store.reading() as connection:
-        return denials.unread_count(connection, stream_id, thread_model_id, post_ids)
-
-
 def reaching(store: Store, listed: Listing, page: int) -> Listing:
-    """The listing, made longer if it ends on this page or soon after."""
+    """Returns the listing, lengthened if it ends on this page or soon after."""
     with store.reading() as connection:
         return queue.extended(connection, listed, (page + PAGES_AHEAD) * PAGE_SIZE)
 
 
 def queue_page(store: Store, asked: QueueQuery | Listing, number: int) -> QueuePage:
-    """A page past the end gives the last one."""
+    """Returns one page of cards. A number past the end gives the last page."""
     listed = asked if isinstance(asked, Listing) else listing(store, asked)
     if number * PAGE_SIZE > len(listed.keys):
         listed = reaching(store, listed, number)
@@ -106,7 +105,7 @@ def queue_page(store: Store, asked: QueueQuery | Listing, number: int) -> QueueP
 
 
 def neighbours(store: Store, asked: QueueQuery | Listing, post_id: str) -> Neighbours:
-    """The posts on the cards before and after the one that holds this post."""
+    """Returns the posts on the cards before and after the card that holds this post."""
     listed = asked if isinstance(asked, Listing) else listing(store, asked)
     with store.reading() as connection:
         place = queue.place_of(connection, listed, post_id)
@@ -121,11 +120,6 @@ def neighbours(store: Store, asked: QueueQuery | Listing, post_id: str) -> Neigh
         return Neighbours(nearest(before[:PAGE_SIZE]), nearest(after[:PAGE_SIZE]), place // PAGE_SIZE + 1)
 
 
-def repeat_count(store: Store) -> int:
-    with store.reading() as connection:
-        return queue.repeat_count(connection)
-
-
 def languages(store: Store, stream: Stream) -> list[str]:
     with store.reading() as connection:
         return queue.languages(connection, stream.id)
@@ -138,17 +132,7 @@ def scoring_state(
         return ScoringState(*queue.scoring_state(connection, stream.id, model_id, since, joined_up_to))
 
 
-def provisional_count(store: Store, stream_id: int, model_id: str) -> int:
-    with store.reading() as connection:
-        return queue.provisional_count(connection, stream_id, model_id)
-
-
-def latest_position(store: Store) -> int:
-    with store.reading() as connection:
-        return streams.latest_position(connection)
-
-
 def latest_numbers(store: Store) -> tuple[int, int]:
-    """Of the latest score and the latest annotation: while they stand, so does every ranking metric."""
+    """Returns the numbers of the latest score and annotation, which show when a page's metrics are stale."""
     with store.reading() as connection:
         return predictions.latest_score_number(connection), annotations.latest_number(connection)

@@ -1,4 +1,4 @@
-"""Where the desk's work on each card stands."""
+"""The status, check and earlier fact-check that each card shows."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -31,7 +31,7 @@ class Standing:
 
 
 def standings(store: Store, claim_ids: Iterable[int], *, by_story: bool) -> dict[int, Standing]:
-    """For each claim, its own or its story's."""
+    """Returns what each claim's card shows. With `by_story`, that is the state of its whole story."""
     with store.reading() as connection:
         if by_story:
             found = stories.stories_of(connection, claim_ids)
@@ -40,7 +40,7 @@ def standings(store: Store, claim_ids: Iterable[int], *, by_story: bool) -> dict
             grown = coming_back.grown(connection, states)
             found = {key: Story(key, None, {key: state}, key in grown) for key, state in states.items()}
         newest = {
-            key: next(iter(claims.posts_of(connection, story.new_wordings[-1], limit=1)), None)
+            key: claims.first_post(connection, story.new_wordings[-1])
             for key, story in found.items()
             if story.new_wordings
         }

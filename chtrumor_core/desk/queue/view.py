@@ -60,7 +60,7 @@ class View:
 
     @classmethod
     def from_parameters(cls, stream: Stream, given: Mapping[str, str]) -> Self:
-        """What makes no sense is left out."""
+        """Reads a view from an address's parameters, and ignores invalid values."""
         url = {name: value.replace("\0", "") for name, value in given.items()}
         asked = url.get("status", "").split(",")
         return cls(
@@ -132,7 +132,7 @@ class View:
 
 
 def whole_number(text: str) -> int:
-    """0 for anything else."""
+    """Returns the number, or 0 if the text is not one."""
     return int(text) if text.isdecimal() and len(text) < 10 else 0
 
 

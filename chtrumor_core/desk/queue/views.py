@@ -4,17 +4,14 @@ from collections.abc import Mapping
 
 from chtrumor_core.desk.access import Right, needs
 from chtrumor_core.desk.posts.streams import tidy_name
+from chtrumor_core.desk.reads import reads
 from chtrumor_core.errors import InputError
 from chtrumor_core.store import Store
 from chtrumor_core.store.posts.streams import Stream
 from chtrumor_core.store.queue import views
-from chtrumor_core.store.queue.views import SavedView
 from chtrumor_core.store.stories import alerts
 
-
-def saved_views(store: Store) -> list[SavedView]:
-    with store.reading() as connection:
-        return views.all_views(connection)
+saved_views = reads(views.all_views)
 
 
 @needs(Right.ORGANISE)

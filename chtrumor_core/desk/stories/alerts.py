@@ -17,6 +17,7 @@ from chtrumor_core.desk.posts.streams import find_stream, tidy_name
 from chtrumor_core.desk.queue import queue
 from chtrumor_core.desk.queue.view import Show, View
 from chtrumor_core.desk.queue.views import saved_views
+from chtrumor_core.desk.reads import reads
 from chtrumor_core.errors import ChtrumorError, InputError
 from chtrumor_core.live import notifying
 from chtrumor_core.live.notifying import Channel, Item, UnconfirmedError
@@ -37,9 +38,7 @@ _STORIES_PER_MESSAGE = 10
 _QUOTED_CHARACTERS = 280
 
 
-def all_alerts(store: Store) -> list[Alert]:
-    with store.reading() as connection:
-        return alerts.all_alerts(connection)
+all_alerts = reads(alerts.all_alerts)
 
 
 @needs(Right.ALERT)
@@ -86,7 +85,7 @@ def announce(store: Store, alert: Alert) -> None:
 
 
 def _announce(store: Store, alert: Alert) -> bool:
-    """The stories are remembered before the message goes, so that a crash can't make it go twice."""
+    """Returns whether it sent a message. The stories are recorded first, so that a crash can't repeat it."""
     view = _view_numbered(store, alert.view_id)
     listed, sizes = _listed(store, view)
     with store.reading() as connection:
@@ -139,7 +138,7 @@ def _view_numbered(store: Store, view_id: int) -> SavedView:
 
 
 def _listed(store: Store, view: SavedView) -> tuple[Listing, dict[int, int]]:
-    """The view as stories, and how many posts each has."""
+    """Returns the view's stories, and how many posts each has."""
     if view.stream is None:
         raise InputError(
             f"The stream of “{view.name}” has been deleted. Save the view again on another stream."

@@ -1,10 +1,12 @@
-"""Splitting, merging and renaming stories. Each leaves an event, and the worker never joins two stories
-that both have one.
+"""Splits, merges and renames stories.
+
+Each action adds an event to the history. The worker never joins two stories that both have an event.
 """
 
 from collections.abc import Collection
 
 from chtrumor_core.desk.access import Right, needs
+from chtrumor_core.desk.claims.claims import refuse_mixing_invented
 from chtrumor_core.desk.claims.triage import storable
 from chtrumor_core.desk.posts.streams import tidy_name
 from chtrumor_core.desk.stories.stories import standing_story
@@ -12,7 +14,7 @@ from chtrumor_core.errors import InputError
 from chtrumor_core.phrasing import counted
 from chtrumor_core.records.triage import Field
 from chtrumor_core.store import Store
-from chtrumor_core.store.claims import claims, triage
+from chtrumor_core.store.claims import triage
 from chtrumor_core.store.stories import membership
 
 LONGEST_NAME = 150
@@ -20,7 +22,7 @@ LONGEST_NAME = 150
 
 @needs(Right.TRIAGE)
 def rename(store: Store, story_id: int, name: str, by: str) -> None:
-    """An empty name takes the name away."""
+    """Names a story. An empty name removes its name."""
     name, by = " ".join(storable(name).split()), tidy_name(by, "person")
     if len(name) > LONGEST_NAME:
         raise InputError(f"A story's name holds up to {LONGEST_NAME} characters. Shorten it.")
@@ -34,7 +36,7 @@ def rename(store: Store, story_id: int, name: str, by: str) -> None:
 
 @needs(Right.TRIAGE)
 def split(store: Store, story_id: int, claim_ids: Collection[int], by: str) -> tuple[int, int]:
-    """The claims become a story of their own, and keep their decisions. Returns its id and the rest's."""
+    """Moves the claims, with their decisions, to a new story. Returns its id and the remaining story's id."""
     by = tidy_name(by, "person")
     with store.writing() as connection:
         story = standing_story(connection, story_id)
@@ -60,9 +62,7 @@ def merge(store: Store, story_id: int, into: int, by: str) -> list[int]:
         source, target = (standing_story(connection, either) for either in (story_id, into))
         if source.id == target.id:
             return []
-        firsts = (claims.posts_of(connection, either.head, limit=1) for either in (source, target))
-        if len({post.invented for first in firsts for post in first}) > 1:
-            raise InputError("The sample's invented posts can't join real ones. Merge within either.")
+        refuse_mixing_invented(connection, source.head, target.head)
         membership.assign(connection, dict.fromkeys([*source.states, target.id], target.id))
         # The other name stays with its claim, and shows again if the merge is undone.
         membership.rename(connection, target.id, target.name or source.name)

@@ -24,7 +24,10 @@ class Work:
 
 
 def board(store: Store, ranker_id: str) -> dict[Status, list[Work]]:
-    """From every stream. What has waited longest comes first, and of what is done, the latest."""
+    """Returns the work of all streams by status.
+
+    Open work is listed oldest first, and done work newest first.
+    """
     checks, now = checks_with_status(store, COLUMNS, None), datetime.now(UTC)
     columns: dict[Status, list[Work]] = {status: [] for status in COLUMNS}
     with store.reading() as connection:

@@ -23,7 +23,6 @@ from chtrumor_core.store.posts.streams import Stream
 from chtrumor_core.store.predictions import predictions
 from chtrumor_core.store.stories import pins
 from chtrumor_core.store.stories.stories import Appearance
-from chtrumor_core.writers.links import split_at_links
 
 MOST_THREADS = 20
 _REPLIES_SHOWN = 4
@@ -50,7 +49,7 @@ class Replies:
 def grouped(
     seen: Sequence[Appearance], name: Callable[[Appearance], str | None]
 ) -> dict[str, list[Appearance]]:
-    """The largest group first. Posts without a name are left out."""
+    """Groups the posts by `name`, the largest group first. Posts without a name are left out."""
     groups = defaultdict(list)
     for one in seen:
         if key := name(one):
@@ -59,7 +58,10 @@ def grouped(
 
 
 def carriers(seen: Sequence[Appearance]) -> list[Carrier]:
-    """The furthest first. A repost carries its original's counts, so only the original gets them."""
+    """Returns the accounts, the widest reach first.
+
+    Likes and reposts count for originals, not for reposts.
+    """
 
     def reach(one: Appearance) -> int:
         is_repost = one.post.text.startswith("RT @")
@@ -71,7 +73,7 @@ def carriers(seen: Sequence[Appearance]) -> list[Carrier]:
 
 
 def replies_to(store: Store, seen: Sequence[Appearance], model_id: str, stream: Stream | None) -> Replies:
-    """From the story's longest threads. Each gives its best reply before any gives its second best."""
+    """Sums up the story's longest threads. Each thread's best reply comes before any second best."""
     longest = sorted((one for one in seen if one.replies), key=lambda one: -one.replies)[:MOST_THREADS]
     ids, digests = [one.post.id for one in longest], []
     with store.reading() as connection:
@@ -93,14 +95,8 @@ def replies_to(store: Store, seen: Sequence[Appearance], model_id: str, stream: 
 
 def _sites(digests: Sequence[Digest]) -> dict[str, dict[str, Counter[Stance]]]:
     sites: dict[str, dict[str, Counter[Stance]]] = defaultdict(lambda: defaultdict(Counter))
-    for digest in digests:
-        for stance, replies in digest.by_stance.items():
-            for reply in replies:
-                # A platform's own list has the addresses that its text shortens.
-                for address in set(
-                    reply.links or (part for part, is_link in split_at_links(reply.text) if is_link)
-                ):
-                    sites[site_of(address)][address][stance] += 1
+    for address, stances in (link for digest in digests for link in digest.links()):
+        sites[site_of(address)][address] += stances
 
     def weight(site: str) -> tuple[int, int, str]:
         stances = sum(sites[site].values(), Counter[Stance]())
@@ -116,7 +112,7 @@ def pins_of(store: Store, story: Story) -> list[Pin]:
 
 @needs(Right.TRIAGE)
 def pin(store: Store, story_id: int, exhibit: Exhibit, by: str, claim_id: int | None = None) -> None:
-    """A pin on the `claim_id` that it is about goes along if that claim is split off."""
+    """Pins evidence to a story. With `claim_id`, the pin follows that claim if it is split off."""
     by = tidy_name(by, "person")
     with store.writing() as connection:
         story = standing_story(connection, story_id)

@@ -27,7 +27,10 @@ class Neighbour:
 
 
 def nearby_stories(store: Store, story: Story, stream: Stream | None, search: str = "") -> list[Neighbour]:
-    """The closest first. With `search`, the story of that number and the stream's with those words."""
+    """Returns the closest stories.
+
+    With `search`, it returns those with that number or those words instead.
+    """
     found = _searched(store, stream, search.strip()) if search.strip() else _closest(store, story)
     with store.reading() as connection:
         holders = stories.stories_of(connection, (claim_id for claim_id, _ in found))

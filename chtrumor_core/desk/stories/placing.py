@@ -23,7 +23,7 @@ _READ_AT_ONCE = 10_000
 
 
 class Placing:
-    """For the real posts, or for the sample's invented ones."""
+    """Places either the real posts' claims or the sample's. The two kinds never share a story."""
 
     def __init__(self, store: Store, embedder: Embeds, invented: bool) -> None:
         self._store, self._embedder, self._invented = store, embedder, invented
@@ -32,7 +32,10 @@ class Placing:
         self._searching = threading.RLock()
 
     def place(self, claims: Mapping[int, Post | None]) -> None:
-        """Saves nothing if a story or one of these posts changes meanwhile. The claims then come again."""
+        """Puts the claims into stories.
+
+        If a story or post changes meanwhile, it saves nothing, and they are retried.
+        """
         known = {claim_id: post for claim_id, post in claims.items() if post}
         with self._store.reading() as connection:
             wordings = _wordings(connection, list(known.values()))
@@ -60,7 +63,7 @@ class Placing:
                 placing.save_languages(connection, {key: anchors[key][0].language for key in told})
 
     def story_for(self, post: Post, wording: Wording) -> int | None:
-        """The story that a post would join now. Nothing is saved."""
+        """Returns the story that a post would join now, and saves nothing."""
         if not linking.says_enough(wording):
             return None
         vectors = self._embedder.embed([wording.text])
@@ -77,7 +80,7 @@ class Placing:
     def _survey(
         self, connection: Connection, vectors: np.ndarray
     ) -> tuple[list[float], dict[int, list[Anchor]]]:
-        """Each vector's crowding, and the stories that are near the batch."""
+        """Returns each vector's crowding, and the anchors of the stories that are near any of the vectors."""
         embedder = self._embedder.id
         while new := placing.vectors_after(
             connection, embedder, self._invented, self._read_up_to, _READ_AT_ONCE

@@ -1,12 +1,13 @@
 """Reading a story, and deciding on all of its claims in one action."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 
 from chtrumor_core.desk.access import Right, needs
 from chtrumor_core.desk.claims import triage as claim_triage
 from chtrumor_core.desk.claims.claims import claims_of
 from chtrumor_core.desk.claims.triage import statuses_of_posts as statuses_held_by
 from chtrumor_core.desk.posts.streams import tidy_name
+from chtrumor_core.desk.reads import reads
 from chtrumor_core.errors import InputError
 from chtrumor_core.records.stories import Story
 from chtrumor_core.records.triage import SETTLED, Event, Field, Status
@@ -17,22 +18,17 @@ from chtrumor_core.store.stories import coming_back, membership, stories
 from chtrumor_core.store.stories.stories import Appearance
 
 
-def story_of(store: Store, claim_id: int) -> Story:
-    """The story that holds this claim now. A story's id is a claim's, so an old link always leads to one."""
-    with store.reading() as connection:
-        return standing_story(connection, claim_id)
-
-
 def standing_story(connection: Connection, claim_id: int) -> Story:
+    """Returns the story that holds the claim now. A story's id is a claim's, so an old link always works."""
     standing = claims.resolve(connection, claim_id)
     if standing is None:
         raise InputError(f"There is no story {claim_id} in this workspace. Choose one from the Queue.")
     return stories.stories_of(connection, [standing])[standing]
 
 
-def stories_of(store: Store, claim_ids: Iterable[int]) -> dict[int, Story]:
-    with store.reading() as connection:
-        return stories.stories_of(connection, claim_ids)
+story_of = reads(standing_story)
+stories_of = reads(stories.stories_of)
+latest_turn = reads(membership.latest_turn)
 
 
 def statuses_of_posts(store: Store, post_ids: Sequence[str]) -> dict[str, Status]:
@@ -45,22 +41,20 @@ def appearances(store: Store, story: Story, model_id: str = "") -> list[Appearan
         return stories.appearances(connection, story.states, model_id)
 
 
-def latest_turn(store: Store) -> int:
-    """A page notes it, so that an action leaves alone the wordings that arrive after the page was drawn."""
-    with store.reading() as connection:
-        return membership.latest_turn(connection)
-
-
 def history(store: Store, story: Story) -> list[Event]:
-    """Oldest first. An action on several of its claims is listed once."""
+    """Returns the story's events, oldest first. An action on several of its claims is listed once."""
     with store.reading() as connection:
         events = triage.history(connection, *story.states)
     return list({(one.action, one.field, one.new): one for one in events}.values())
 
 
 def checks_with_status(store: Store, statuses: Collection[Status], stream: Stream | None) -> list[Story]:
-    """The desk's work. Claims of one story that share a check count as one piece of it."""
-    wanted = set(claim_triage.claims_with_status(store, statuses, stream))
+    """Returns the checks with these statuses.
+
+    The claims of a story that share a check are listed together.
+    """
+    with store.reading() as connection:
+        wanted = set(triage.claims_with_status(connection, list(statuses), stream.id if stream else None))
     distinct = {story.id: story for story in stories_of(store, sorted(wanted)).values()}
     parts = (part for story in distinct.values() for part in story.checks())
     return [part for part in parts if part.state.status in statuses and wanted & part.states.keys()]
@@ -105,7 +99,7 @@ def edit(
     action: str,
     up_to: int | None = None,
 ) -> None:
-    """`triage.edit` for the story's check. The claims that share it and had joined by `up_to` follow."""
+    """Saves one field of the story's check, on each claim that shares it and had joined by turn `up_to`."""
     by = tidy_name(by, "person")
     with store.writing() as connection:
         if triage.was_recorded(connection, action):
@@ -117,7 +111,7 @@ def edit(
 
 @needs(Right.TRIAGE)
 def settle_again(store: Store, story_id: int, by: str, up_to: int) -> None:
-    """For a story that came back: its decision also holds for the new wordings and the new posts."""
+    """Applies a returned story's decision to its new wordings too, and counts its growth from now."""
     by = tidy_name(by, "person")
     with store.writing() as connection:
         story = standing_story(connection, story_id)

@@ -71,7 +71,7 @@ def send_tip(store: Store, text: str, picture: bytes | None = None) -> Tip:
 
 
 def warm_up(store: Store) -> None:
-    """Has the models loaded while someone is still pasting."""
+    """Sends a dummy tip, so that the worker loads its models while someone is still pasting."""
     image, content = Image.new("L", (320, 48), "white"), io.BytesIO()
     ImageDraw.Draw(image).text((8, 8), "Loading the models", "black", font_size=28)
     image.save(content, "PNG")
@@ -85,7 +85,7 @@ def is_answered(store: Store, tip: Tip) -> bool:
 
 @needs(Right.LOOK)
 def take_findings(store: Store, tip: Tip) -> Findings:
-    """Call it once the tip is answered. The database then forgets the tip. A failure raises InputError."""
+    """Returns the worker's answer and deletes the tip's row. If the worker failed, it raises InputError."""
     with store.writing() as connection:
         answer = tips.answer_to(connection, tip.id) or {"error": "The tip has not been read yet."}
         tips.forget(connection, tip.id)
@@ -124,7 +124,7 @@ def _matches(store: Store, answer: dict[str, Any]) -> list[Match]:
 
 @needs(Right.IMPORT)
 def keep_tip(store: Store, tip: Tip, findings: Findings, stream: str) -> ImportReport:
-    """Keeping it twice adds it once."""
+    """Adds the tip to a stream. Keeping it again adds nothing."""
     post, report = findings.scored.post, ImportReport(tidy_name(stream, "stream"))
     if tip.picture and post.picture:
         content, thumbnail = tip.picture.as_webp(), likeness.thumbnail(tip.picture.image)

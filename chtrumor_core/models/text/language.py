@@ -10,6 +10,7 @@ from typing import Any
 from chtrumor_core.models.text.segments import HALF_A_CHARACTER, without_segments
 from chtrumor_core.records.posts import Post
 from chtrumor_core.records.predictions import CantJudge
+from chtrumor_core.records.spread import language_code
 
 ENGLISH = frozenset({"en"})
 
@@ -17,28 +18,9 @@ _WORD = re.compile(r"[^\W\d_]+")
 _LINK = re.compile(r"https?://|\bwww\.|\bpic\.twitter\.com/")
 # Common in English and hardly found elsewhere. They spare most posts the slower detector.
 _ENGLISH_WORDS = frozenset(
-    [
-        "the",
-        "and",
-        "you",
-        "your",
-        "that",
-        "this",
-        "with",
-        "have",
-        "from",
-        "they",
-        "what",
-        "about",
-        "their",
-        "would",
-        "been",
-        "not",
-        "it",
-        "its",
-        "our",
-        "who",
-    ]
+    _WORD.findall(
+        "the and you your that this with have from they what about their would been not it its our who"
+    )
 )
 _FEWEST_WORDS_TO_DETECT = 5
 _LEAST_CHANCE = 0.005  # headlines and lists of names don't look very English either
@@ -89,11 +71,9 @@ def _languages_of(text: str, stated: str | None) -> dict[str, float] | None:
         return None
     letters = "".join(words)
     is_latin = letters.isascii() or sum(letter > "\u024f" for letter in letters) <= len(letters) / 2
-    if is_latin and words and sum(word in _ENGLISH_WORDS for word in words) * 12 >= len(words):
+    if is_latin and sum(word in _ENGLISH_WORDS for word in words) * 12 >= len(words):
         return {"en": 1.0}
-    # X's codes for "undetermined" and "media only" have three letters.
-    code = (stated or "").lower().replace("_", "-").partition("-")[0]
-    if len(code) == 2 and (is_latin or code != "en"):
+    if (code := language_code(stated)) and (is_latin or code != "en"):
         return {_SAME_LANGUAGE.get(code, code): 1.0}
     if is_latin and len(words) < _FEWEST_WORDS_TO_DETECT:
         return {}

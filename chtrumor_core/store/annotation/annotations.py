@@ -8,7 +8,7 @@ from sqlalchemy import ColumnElement, Connection, Row, exists, func, insert, or_
 
 from chtrumor_core.records.labels import Annotation, Labels, Origin, PickedBy
 from chtrumor_core.records.posts import Question
-from chtrumor_core.store.engine.statements import in_chunks, insert_new
+from chtrumor_core.store.engine.statements import insert_new, rows_among
 from chtrumor_core.store.posts.streams import is_shown_in
 from chtrumor_core.store.predictions.backlog import queue_posts
 from chtrumor_core.store.queue.sources import is_source_in
@@ -40,15 +40,14 @@ def made_by_action(connection: Connection, action: str) -> Annotation | None:
 
 def on_posts(connection: Connection, post_ids: Iterable[str], stream_id: int | None) -> list[Annotation]:
     """Returns the annotations on these posts, each post's oldest first."""
-    query = select(*_COLUMNS).where(_applies_in(stream_id)).order_by(annotations.c.number)
-    chunks = (connection.execute(query.where(annotations.c.post_id.in_(ids))) for ids in in_chunks(post_ids))
-    return [_annotation(row) for rows in chunks for row in rows]
+    query = select(*_COLUMNS).where(applies_in(stream_id)).order_by(annotations.c.number)
+    return [_annotation(row) for row in rows_among(connection, query, annotations.c.post_id, post_ids)]
 
 
 def on_question(connection: Connection, stream_id: int, question: Question) -> list[Annotation]:
     """Returns the answers to one question in the stream's threads, oldest first."""
     query = select(*_COLUMNS).join_from(annotations, posts).order_by(annotations.c.number)
-    asked = query.where(annotations.c.question == question, _applies_in(stream_id))
+    asked = query.where(annotations.c.question == question, applies_in(stream_id))
     return [_annotation(row) for row in connection.execute(asked.where(in_threads_of(stream_id)))]
 
 
@@ -72,10 +71,10 @@ def labels_of(connection: Connection, post_ids: Iterable[str], stream_id: int | 
 
 
 def history(connection: Connection, stream_id: int | None) -> list[tuple[Annotation, str]]:
-    """Every annotation on a stream's threads, or in the workspace, oldest first, with its post's text."""
+    """Returns a stream's or the workspace's annotations, oldest first, each with its post's text."""
     query = select(*_COLUMNS, posts.c.text).join_from(annotations, posts).order_by(annotations.c.number)
     if stream_id is not None:
-        query = query.where(_applies_in(stream_id), in_threads_of(stream_id))
+        query = query.where(applies_in(stream_id), in_threads_of(stream_id))
     return [(_annotation(row), row.text) for row in connection.execute(query)]
 
 
@@ -83,12 +82,12 @@ def annotated_ids(connection: Connection, stream_id: int, question: Question) ->
     query = select(annotations.c.post_id).join_from(annotations, posts).distinct()
     shown = is_shown_in(stream_id)
     return list(
-        connection.scalars(query.where(annotations.c.question == question, _applies_in(stream_id), shown))
+        connection.scalars(query.where(annotations.c.question == question, applies_in(stream_id), shown))
     )
 
 
 def has_answer(post_id: ColumnElement[str], question: Question, stream_id: int) -> ColumnElement[bool]:
-    """Whether a file or a person has labelled the post, and not taken it back."""
+    """Returns a condition that a file or a person has labelled the post, and not taken the label back."""
     later = annotations.alias()
     same = ("post_id", "question", "origin")
     superseded = exists().where(
@@ -101,7 +100,7 @@ def has_answer(post_id: ColumnElement[str], question: Question, stream_id: int) 
         annotations.c.post_id == post_id,
         annotations.c.question == question,
         annotations.c.value.is_not(None),
-        _applies_in(stream_id),
+        applies_in(stream_id),
         ~superseded,
     )
 
@@ -110,7 +109,7 @@ def latest_number(connection: Connection) -> int:
     return connection.scalar(select(func.max(annotations.c.number))) or 0
 
 
-def _applies_in(stream_id: int | None) -> ColumnElement[bool]:
+def applies_in(stream_id: int | None) -> ColumnElement[bool]:
     if stream_id is None:
         return annotations.c.number.is_not(None)
     return or_(annotations.c.stream_id.is_(None), annotations.c.stream_id == stream_id)

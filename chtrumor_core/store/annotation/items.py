@@ -7,7 +7,7 @@ from sqlalchemy import BigInteger, Connection, and_, cast, exists, or_, select
 
 from chtrumor_core.records.labels import PickedBy
 from chtrumor_core.records.posts import DELETED_TEXT, Question
-from chtrumor_core.store.engine.statements import in_chunks, unindexed
+from chtrumor_core.store.engine.statements import rows_among, unindexed
 from chtrumor_core.store.posts.streams import thread_ids
 from chtrumor_core.store.queue.tables import sources
 from chtrumor_core.store.tables import annotations, posts, scores, threads
@@ -51,12 +51,10 @@ def candidates(
         .where(or_(usual, labelled), posts.c.text != DELETED_TEXT)
         .order_by(posts.c.thread_id, ~is_source, posts.c.created_at.asc().nulls_last(), posts.c.number)
     )
-    parts = (
-        [posts.c.thread_id.in_(thread_ids(stream_id))]
-        if among is None
-        else [posts.c.thread_id.in_(ids) for ids in in_chunks(sorted(among))]
-    )
-    return [Candidate(*row) for part in parts for row in connection.execute(query.where(part))]
+    if among is not None:
+        return [Candidate(*row) for row in rows_among(connection, query, posts.c.thread_id, sorted(among))]
+    in_stream = query.where(posts.c.thread_id.in_(thread_ids(stream_id)))
+    return [Candidate(*row) for row in connection.execute(in_stream)]
 
 
 def pool(

@@ -9,7 +9,7 @@ from sqlalchemy import Connection, Row, func, select
 from chtrumor_core.records.labels import Remark, RemarkKind
 from chtrumor_core.records.posts import Question
 from chtrumor_core.store.annotation.annotations import in_threads_of
-from chtrumor_core.store.engine.statements import in_chunks, insert_new
+from chtrumor_core.store.engine.statements import insert_new, rows_among
 from chtrumor_core.store.tables import posts, remarks
 
 _OLDEST_FIRST = select(*(remarks.c[field.name] for field in fields(Remark))).order_by(remarks.c.number)
@@ -27,8 +27,7 @@ def made_by_action(connection: Connection, action: str) -> Remark | None:
 
 def on_posts(connection: Connection, post_ids: Iterable[str]) -> list[Remark]:
     """Returns the remarks on these posts, each post's oldest first."""
-    chunks = (_OLDEST_FIRST.where(remarks.c.post_id.in_(ids)) for ids in in_chunks(post_ids))
-    return [_remark(row) for query in chunks for row in connection.execute(query)]
+    return [_remark(row) for row in rows_among(connection, _OLDEST_FIRST, remarks.c.post_id, post_ids)]
 
 
 def history(connection: Connection, stream_id: int | None, question: Question | None = None) -> list[Remark]:

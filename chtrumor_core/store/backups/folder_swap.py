@@ -31,7 +31,10 @@ def scratch_folder() -> Iterator[Path]:
 
 
 def swap(connection: Connection, scratch: Path, folders: Iterable[str]) -> None:
-    """Call it inside the restore's transaction, and call `move_back` if that fails."""
+    """Moves the backup's folders into place.
+
+    Call it in the restore's transaction, and `move_back` if that fails.
+    """
     (scratch / REPLACED).mkdir(exist_ok=True)
     moves = [
         (start, end)

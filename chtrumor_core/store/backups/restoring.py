@@ -123,7 +123,7 @@ def _lock_schema(connection: Connection, mode: str) -> None:
 
 @contextmanager
 def replacing(store: Store) -> Iterator[Connection]:
-    """The transaction for `replace_rows`. Nobody else can write from its start to its end."""
+    """Opens the transaction for `replace_rows`, which blocks all other writers."""
     # SQLite's tables are recreated from the backup, so an older release can restore over a newer schema.
     if store.engine.name != "sqlite" or not exists(store):
         store.bring_up_to_date()

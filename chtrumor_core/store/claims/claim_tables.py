@@ -1,10 +1,24 @@
 """The tables of claims, which gather a post with its repeats, and of stories, which gather claims."""
 
-from sqlalchemy import Boolean, Column, Float, ForeignKey, Index, Integer, LargeBinary, Table, Text
+from collections.abc import Sequence
+
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Float,
+    ForeignKey,
+    Index,
+    Integer,
+    LargeBinary,
+    Select,
+    Table,
+    Text,
+    select,
+)
 
 from chtrumor_core.store.tables import UtcTime, metadata
 
-# Never deleted, so that a link to one, and whatever people wrote about it, lasts.
+# Claims are never deleted, so that links to them and people's work on them last.
 claims = Table(
     "claims",
     metadata,
@@ -20,6 +34,12 @@ claims = Table(
     Column("language", Text),  # of its first post, as stated or detected
     sqlite_autoincrement=True,
 )
+
+
+def with_merged(claim_ids: Sequence[int]) -> Select[int]:
+    """Selects these claims' ids, and those of the claims that were merged into them."""
+    return select(claims.c.id).where(claims.c.id.in_(claim_ids) | claims.c.merged_into.in_(claim_ids))
+
 
 claim_posts = Table(
     "claim_posts",

@@ -1,7 +1,7 @@
 """Which claim each post is in."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 
 from sqlalchemy import Connection, exists, func, insert, select, update
@@ -9,12 +9,10 @@ from sqlalchemy import Connection, exists, func, insert, select, update
 from chtrumor_core.records.posts import DELETED_TEXT, Post
 from chtrumor_core.store.claims import vectors
 from chtrumor_core.store.claims.claim_tables import claim_posts, claims, story_vectors
-from chtrumor_core.store.engine.statements import in_chunks, upsert
+from chtrumor_core.store.engine.statements import in_chunks, rows_among, upsert
 from chtrumor_core.store.posts.posts import POST_COLUMNS, post_from
 from chtrumor_core.store.stories import coming_back, membership
 from chtrumor_core.store.tables import posts
-
-__all__ = ["claim_posts", "claims"]
 
 _IS_BLANKED = posts.c.text == DELETED_TEXT
 
@@ -28,13 +26,12 @@ class Placement:
 
 
 def placements(connection: Connection, post_ids: Iterable[str]) -> dict[str, Placement]:
-    found = (select(claim_posts).where(claim_posts.c.post_id.in_(ids)) for ids in in_chunks(post_ids))
-    return {row.post_id: Placement(*row) for query in found for row in connection.execute(query)}
+    rows = rows_among(connection, select(claim_posts), claim_posts.c.post_id, post_ids)
+    return {row.post_id: Placement(*row) for row in rows}
 
 
 def place(connection: Connection, placed: Sequence[Placement]) -> None:
-    rows = [{name: getattr(one, name) for name in claim_posts.columns.keys()} for one in placed]  # noqa: SIM118
-    upsert(connection, claim_posts, rows)
+    upsert(connection, claim_posts, [asdict(one) for one in placed])
 
 
 def add_claim(connection: Connection, post_id: str) -> int:
@@ -43,7 +40,7 @@ def add_claim(connection: Connection, post_id: str) -> int:
 
 
 def resolve(connection: Connection, claim_id: int) -> int | None:
-    """The claim that now holds this one's posts. None if there never was such a claim."""
+    """Returns the id of the claim that now holds this claim's posts, or None if there is no such claim."""
     if not 0 < claim_id < 2**31:
         return None
     current = select(func.coalesce(claims.c.merged_into, claims.c.id))
@@ -54,8 +51,13 @@ def first_post_id(connection: Connection, claim_id: int) -> str | None:
     return connection.scalar(select(claims.c.post_id).where(claims.c.id == claim_id))
 
 
+def first_post(connection: Connection, claim_id: int) -> Post | None:
+    """Returns the post that stands for the claim, or None if all its posts have been deleted."""
+    return next(iter(posts_of(connection, claim_id, limit=1)), None)
+
+
 def posts_of(connection: Connection, claim_id: int, limit: int | None = None, offset: int = 0) -> list[Post]:
-    """The post that stands for the claim, then the others from the oldest."""
+    """Returns the post that stands for the claim, and then the others from the oldest."""
     query = (
         select(*POST_COLUMNS)
         .join_from(claim_posts, posts)
@@ -67,8 +69,10 @@ def posts_of(connection: Connection, claim_id: int, limit: int | None = None, of
 
 
 def sizes(connection: Connection, claim_ids: Sequence[int]) -> dict[int, int]:
-    counts = select(claim_posts.c.claim_id, func.count()).where(claim_posts.c.claim_id.in_(claim_ids))
-    return {claim_id: size for claim_id, size in connection.execute(counts.group_by(claim_posts.c.claim_id))}  # noqa: C416
+    counts = select(claim_posts.c.claim_id, func.count().label("size")).group_by(claim_posts.c.claim_id)
+    return {
+        row.claim_id: row.size for row in rows_among(connection, counts, claim_posts.c.claim_id, claim_ids)
+    }
 
 
 def pin(connection: Connection, post_id: str) -> None:
@@ -76,7 +80,7 @@ def pin(connection: Connection, post_id: str) -> None:
 
 
 def post_worded(connection: Connection, wording: str) -> Placement | None:
-    """An exact copy. One that a person has split from its fellows is the last choice."""
+    """Finds a post with this wording. It prefers one that no person has moved."""
     same = select(claim_posts).where(claim_posts.c.wording == wording).limit(1)
     row = connection.execute(same.where(~claim_posts.c.pinned)).first()
     row = row or connection.execute(same.order_by(claim_posts.c.claim_id)).first()
@@ -84,13 +88,13 @@ def post_worded(connection: Connection, wording: str) -> Placement | None:
 
 
 def copies(connection: Connection, wordings: Iterable[str]) -> dict[str, Placement]:
-    """`post_worded` for each of the wordings that some post has."""
+    """Returns a post for each of these wordings that some post has."""
     known = select(claim_posts.c.wording).where(claim_posts.c.wording.in_(list(wordings))).distinct()
     return {key: copy for key in connection.scalars(known).all() if (copy := post_worded(connection, key))}
 
 
 def merge(connection: Connection, from_claim: int, to_claim: int, *, pinned: bool) -> None:
-    """Its leading posts go on leading, so later repeats of either claim join the merged one."""
+    """Moves one claim's posts to another. Later repeats of either claim then join the merged one."""
     if (left := membership.detach(connection, [from_claim])[1]) is not None:
         membership.assign(connection, {from_claim: left})  # Undoing the merge returns it to that story.
     coming_back.unsettle(connection, from_claim)
@@ -102,7 +106,7 @@ def merge(connection: Connection, from_claim: int, to_claim: int, *, pinned: boo
 
 
 def replace_lost_first_posts(connection: Connection, claim_ids: Sequence[int] | None = None) -> None:
-    """Where a claim's first post has left it or was blanked, the earliest stored of the others takes over."""
+    """Gives each claim whose first post has left or been blanked a new one: its earliest stored post."""
     members = claim_posts.c.claim_id == claims.c.id
     lost = select(claims.c.id).where(exists().where(members))
     if claim_ids is None:
@@ -119,7 +123,7 @@ def replace_lost_first_posts(connection: Connection, claim_ids: Sequence[int] | 
 
 
 def forget_texts(connection: Connection, post_ids: Sequence[str]) -> None:
-    """For posts that have just been blanked. They stay in their claims, but nothing of their words does."""
+    """Deletes the vectors and wording keys of blanked posts. The posts stay in their claims."""
     vectors.forget(connection, post_ids)
     vectors.forget(connection, post_ids, story_vectors)
     for ids in in_chunks(post_ids):

@@ -1,4 +1,4 @@
-"""The worker's queue of posts to group. Writers raise `posts.ungrouped` on any post that may be one."""
+"""The worker's queue of posts to group, which are those with the flag `posts.ungrouped`."""
 
 from collections.abc import Iterable
 
@@ -16,7 +16,7 @@ _IS_SOURCE = and_(posts.c.thread_id == posts.c.id, IN_ANY_STREAM)
 
 
 def flagged(connection: Connection, limit: int, *, scored_only: bool = False) -> tuple[list[Post], list[str]]:
-    """The next sources, and the ids of the replies met on the way. Those that the Queue shows come first."""
+    """Returns the next source posts to group, scored ones first, and the ids of any flagged replies."""
     query = select(*POST_COLUMNS, _IS_SOURCE.label("is_source")).where(posts.c.ungrouped)
     if scored_only:
         query = query.where(~posts.c.unscored)
@@ -44,7 +44,7 @@ def flag_embedded_otherwise(connection: Connection, embedder: str) -> None:
 
 
 def waiting(connection: Connection) -> int:
-    """A long queue is counted by its flags alone, with the replies that the worker will pass over."""
+    """Counts the posts to group. For speed, a long queue's count includes replies, which are not grouped."""
     every = select(func.count()).where(posts.c.ungrouped)
     count = connection.execute(every).scalar_one()
     return count if count > _COUNTED_EXACTLY else connection.execute(every.where(_IS_SOURCE)).scalar_one()

@@ -21,7 +21,7 @@ class Merge:
 
 
 def remember(connection: Connection, claim_id: int, into_id: int, action: str) -> None:
-    """Call it before the posts move."""
+    """Records what a merge will move, so that it can be undone. Call it before the posts move."""
     post_ids = connection.scalars(select(claim_posts.c.post_id).where(claim_posts.c.claim_id == claim_id))
     followers = connection.scalars(select(claims.c.id).where(claims.c.merged_into == claim_id))
     moved = {"post_ids": list(post_ids), "followers": list(followers)}

@@ -10,9 +10,9 @@ from typing import Any
 from sqlalchemy import ColumnElement, Connection, exists, func, insert, select, update
 
 from chtrumor_core.records.triage import SETTLED, ClaimState, Event, Field, Harm, Status, Verdict
-from chtrumor_core.store.claims.claim_tables import claim_posts, claims
+from chtrumor_core.store.claims.claim_tables import claim_posts, claims, with_merged
 from chtrumor_core.store.claims.triage_tables import triage_events, triage_states
-from chtrumor_core.store.engine.statements import in_chunks, insert_new, unindexed
+from chtrumor_core.store.engine.statements import in_chunks, insert_new, rows_among, unindexed
 from chtrumor_core.store.posts.streams import is_shown_in
 from chtrumor_core.store.queue import sources
 from chtrumor_core.store.stories import coming_back
@@ -23,7 +23,6 @@ _STATE_FIELDS = tuple(field for field in Field if field in triage_states.columns
 _CHECK_FIELDS = (Field.STATEMENT, Field.VERDICT, Field.RATING, Field.PUBLISHED_URL)
 # Of two merged claims, the one that is further along gives its status.
 _PROGRESS = (Status.NEW, Status.DISMISSED, Status.TO_CHECK, Status.CHECKING, Status.DONE)
-_IDS_PER_STATEMENT = 5000
 
 
 def new_action() -> str:
@@ -31,17 +30,14 @@ def new_action() -> str:
 
 
 def states(connection: Connection, claim_ids: Iterable[int]) -> dict[int, ClaimState]:
-    found = dict.fromkeys(claim_ids, ClaimState())
-    ids = list(found)
-    for at in range(0, len(ids), _IDS_PER_STATEMENT):
-        chunk = triage_states.c.claim_id.in_(ids[at : at + _IDS_PER_STATEMENT])
-        for row in connection.execute(select(triage_states).where(chunk)).mappings():
-            found[row["claim_id"]] = _state(row)
-    return found
+    """Returns a state for every id. A claim that nobody has touched is new."""
+    new = dict.fromkeys(claim_ids, ClaimState())
+    rows = rows_among(connection, select(triage_states), triage_states.c.claim_id, new)
+    return new | {row.claim_id: _state(row._mapping) for row in rows}
 
 
 def locked_state(connection: Connection, claim_id: int) -> ClaimState:
-    """Nobody else changes it until this transaction ends."""
+    """Returns the claim's state, and locks it until the transaction ends."""
     insert_new(connection, triage_states, [{"claim_id": claim_id, "status": Status.NEW}])
     query = select(triage_states).where(triage_states.c.claim_id == claim_id).with_for_update()
     return _state(connection.execute(query).mappings().one())
@@ -99,7 +95,7 @@ def share_check(
 
 
 def _signature(connection: Connection, claim_id: int, verdict: str | None) -> tuple[str, datetime] | None:
-    """Who last gave this verdict, and when. An undo that brings it back doesn't count."""
+    """Returns who last gave this verdict, and when. An undo that restored it doesn't count."""
     given = (
         (event.by, event.at)
         for event in reversed(_events(connection, triage_events.c.claim_id == claim_id))
@@ -113,7 +109,7 @@ def append(connection: Connection, event: Event) -> None:
 
 
 def carry_over(connection: Connection, from_claim: int, to_claim: int, by: str, keep: int | None) -> str:
-    """For a merge: fills in the fields that `to_claim` lacks, and returns the action.
+    """Fills in the fields that `to_claim` lacks from a claim that is merged into it. Returns the action.
 
     `keep` is the claim whose check stands where both have one. The other check stays in the history.
     """
@@ -163,11 +159,10 @@ def revert(connection: Connection, action: str, by: str, undoing: str) -> list[i
 
 
 def history(connection: Connection, *claim_ids: int) -> list[Event]:
-    """Oldest first, with that of every claim that was merged into one of these."""
+    """Returns the claims' events, oldest first, including those of claims that were merged into them."""
     events = []
     for ids in in_chunks(claim_ids):
-        family = select(claims.c.id).where(claims.c.id.in_(ids) | claims.c.merged_into.in_(ids))
-        events += _events(connection, triage_events.c.claim_id.in_(family))
+        events += _events(connection, triage_events.c.claim_id.in_(with_merged(ids)))
     return events if len(claim_ids) == 1 else sorted(events, key=lambda event: event.at)
 
 
@@ -176,7 +171,7 @@ def was_recorded(connection: Connection, action: str) -> bool:
 
 
 def _reversible_events(connection: Connection, action: str) -> list[Event]:
-    """The action's changes that nobody has taken back, and that no change still standing has followed."""
+    """Returns the action's changes, except those that have been undone or overwritten since."""
     later, undoing = triage_events.alias(), triage_events.alias()
 
     def is_undone(event: Any) -> ColumnElement[bool]:
@@ -217,7 +212,7 @@ def claims_with_status(
 
 
 def status_times(connection: Connection, claim_ids: Iterable[int]) -> dict[int, datetime]:
-    """When each claim last got a status. Neither an undo nor the change that it took back counts."""
+    """Returns when each claim last got a status. An undone change and its undo don't count."""
     found: dict[int, list[Event]] = defaultdict(list)
     for ids in in_chunks(claim_ids):
         for event in _events(
@@ -229,12 +224,13 @@ def status_times(connection: Connection, claim_ids: Iterable[int]) -> dict[int, 
 
 
 def people(connection: Connection) -> list[str]:
-    """Everyone who owns a claim or has changed one."""
+    """Returns everyone who owns a claim or has changed one."""
     owners = select(triage_states.c.owner).where(triage_states.c.owner.is_not(None))
     return sorted(connection.scalars(owners.union(select(triage_events.c.by))), key=str.casefold)
 
 
 def latest_number(connection: Connection) -> int:
+    """Returns a number that rises whenever someone changes a claim."""
     return connection.scalar(select(func.max(triage_events.c.number))) or 0
 
 

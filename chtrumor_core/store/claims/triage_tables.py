@@ -21,7 +21,7 @@ triage_events = Table(
     sqlite_autoincrement=True,
 )
 
-# Where the events have left each claim. A claim without a row is new.
+# Each claim's state after its events. A claim without a row is new.
 triage_states = Table(
     "triage_states",
     metadata,

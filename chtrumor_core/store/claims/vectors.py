@@ -4,15 +4,15 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from sqlalchemy import Connection, Select, Table, delete, insert, select
+from sqlalchemy import Connection, Select, Table, delete, select
 
 from chtrumor_core.records.posts import Post
 from chtrumor_core.store.claims.claim_tables import claim_posts, post_vectors
-from chtrumor_core.store.engine.statements import in_chunks
+from chtrumor_core.store.engine.statements import in_chunks, insert_new, rows_among
 from chtrumor_core.store.posts.posts import POST_COLUMNS, post_from
 from chtrumor_core.store.tables import posts
 
-_STORED_AS = np.dtype("<f2")
+STORED_AS = np.dtype("<f2")
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,28 +32,20 @@ class Lead:
 
 
 def vectors_of(connection: Connection, post_ids: Iterable[str]) -> dict[str, PostVector]:
-    found = (select(post_vectors).where(post_vectors.c.post_id.in_(ids)) for ids in in_chunks(post_ids))
+    rows = rows_among(connection, select(post_vectors), post_vectors.c.post_id, post_ids)
     return {
-        row.post_id: PostVector(row.post_id, row.embedder, row.leads, unpacked(row.vector))
-        for query in found
-        for row in connection.execute(query)
+        row.post_id: PostVector(row.post_id, row.embedder, row.leads, unpacked(row.vector)) for row in rows
     }
 
 
 def save(connection: Connection, new: Sequence[PostVector]) -> None:
-    """Each gets a new number, even where the post had a vector."""
+    """Stores the vectors. Each gets a new number, so that indexes in memory read it."""
     forget(connection, [one.post_id for one in new])
     rows = [
-        {
-            "post_id": one.post_id,
-            "embedder": one.embedder,
-            "leads": one.leads,
-            "vector": packed(one.vector),
-        }
+        {"post_id": one.post_id, "embedder": one.embedder, "leads": one.leads, "vector": packed(one.vector)}
         for one in new
     ]
-    if rows:
-        connection.execute(insert(post_vectors), rows)
+    insert_new(connection, post_vectors, rows)
 
 
 def forget(connection: Connection, post_ids: Iterable[str], table: Table = post_vectors) -> None:
@@ -62,7 +54,7 @@ def forget(connection: Connection, post_ids: Iterable[str], table: Table = post_
 
 
 def promote(connection: Connection, post_id: str) -> None:
-    """From now on, new posts are compared with this one."""
+    """Makes the post a lead, so that new posts are compared with it."""
     if (old := vectors_of(connection, [post_id]).get(post_id)) and not old.leads:
         save(connection, [PostVector(post_id, old.embedder, True, old.vector)])
 
@@ -70,7 +62,7 @@ def promote(connection: Connection, post_id: str) -> None:
 def leads_after(
     connection: Connection, embedder: str, number: int, limit: int
 ) -> tuple[np.ndarray, np.ndarray]:
-    """The next leading vectors' numbers, and the vectors, end to end."""
+    """Returns the numbers of the leads' vectors after `number`, and those vectors in one flat array."""
     query = select(post_vectors.c.number, post_vectors.c.vector).where(
         post_vectors.c.leads, post_vectors.c.number > number, post_vectors.c.embedder == embedder
     )
@@ -78,7 +70,7 @@ def leads_after(
 
 
 def numbered(connection: Connection, numbers: Sequence[int]) -> tuple[np.ndarray, np.ndarray]:
-    """The same, of those that are still there."""
+    """Returns those of the numbers that still have a vector, and those vectors in one flat array."""
     query = select(post_vectors.c.number, post_vectors.c.vector)
     return _end_to_end(connection, query.where(post_vectors.c.number.in_(numbers)))
 
@@ -90,7 +82,7 @@ def _end_to_end(connection: Connection, query: Select[int, bytes]) -> tuple[np.n
 
 
 def leads_numbered(connection: Connection, numbers: Iterable[int]) -> dict[int, Lead]:
-    """Those that are still there."""
+    """Returns the leads with these vector numbers, except deleted ones."""
     query = (
         select(*POST_COLUMNS, post_vectors.c.number, claim_posts.c.claim_id)
         .join_from(post_vectors, posts)
@@ -101,8 +93,8 @@ def leads_numbered(connection: Connection, numbers: Iterable[int]) -> dict[int, 
 
 
 def packed(vector: np.ndarray) -> bytes:
-    return vector.astype(_STORED_AS).tobytes()
+    return vector.astype(STORED_AS).tobytes()
 
 
 def unpacked(stored: bytes) -> np.ndarray:
-    return np.frombuffer(stored, _STORED_AS).astype(np.float32)
+    return np.frombuffer(stored, STORED_AS).astype(np.float32)

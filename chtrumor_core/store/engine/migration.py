@@ -1,5 +1,7 @@
 """Finds a database's schema, and migrates it to this release's."""
 
+from functools import cache
+
 from alembic import command
 from alembic.config import Config
 from alembic.migration import MigrationContext
@@ -39,14 +41,19 @@ def schema_of(connection: Connection) -> str | None:
 
 
 def is_current(connection: Connection) -> bool:
-    scripts = ScriptDirectory(str(MIGRATIONS))
     revision = schema_of(connection)
-    if revision and revision not in {script.revision for script in scripts.walk_revisions()}:
+    if revision and revision not in _revisions():
         raise NewerDatabaseError(
             f"The database {place_of(connection.engine)} was written by a newer chtrumor, and has been left "
             "as it is. Upgrade chtrumor, or use another workspace."
         )
-    return revision == scripts.get_current_head()
+    return revision == _revisions()[0]
+
+
+@cache
+def _revisions() -> list[str]:
+    """Returns the revisions that this release knows, newest first."""
+    return [script.revision for script in ScriptDirectory(str(MIGRATIONS)).walk_revisions()]
 
 
 def upgrade(connection: Connection, revision: str = "head") -> None:

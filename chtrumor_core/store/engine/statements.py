@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import Any, TypeVar
 
-from sqlalchemy import Column, ColumnElement, Connection, Select, Table, func, select
+from sqlalchemy import Column, ColumnElement, Connection, Row, Select, Table, func, select
 from sqlalchemy.dialects import postgresql, sqlite
 from sqlalchemy.ext.compiler import compiles
 from sqlalchemy.sql.compiler import SQLCompiler
@@ -20,6 +20,13 @@ Key = TypeVar("Key", str, int)
 def in_chunks(ids: Iterable[Key]) -> Iterator[list[Key]]:
     listed = list(ids)
     return (listed[at : at + _IDS_PER_STATEMENT] for at in range(0, len(listed), _IDS_PER_STATEMENT))
+
+
+def rows_among(
+    connection: Connection, query: Select[*tuple[Any, ...]], column: ColumnElement[Any], values: Iterable[Key]
+) -> list[Row[*tuple[Any, ...]]]:
+    """Returns the query's rows whose `column` has one of the values, however many values there are."""
+    return [row for some in in_chunks(values) for row in connection.execute(query.where(column.in_(some)))]
 
 
 def in_bulk(connection: Connection, rows: Select[*tuple[Any, ...]]) -> Sequence[Sequence[Any]]:
@@ -45,7 +52,7 @@ def insert_new(connection: Connection, table: Table, rows: Sequence[Mapping[str,
 
 
 def insert_columns(connection: Connection, table: Table, columns: Mapping[str, Sequence[Any]]) -> None:
-    """`insert_new` for large batches, where SQLAlchemy's work on each row would cost more than SQLite's.
+    """Inserts like `insert_new`, but skips SQLAlchemy's slow work on each row.
 
     The values must be hashable.
     """
@@ -107,7 +114,10 @@ def _write_lower_ascii(element: _LowerAscii, compiler: SQLCompiler, **options: A
 
 
 def lowered_for_like(column: ColumnElement[str], word: str) -> ColumnElement[str]:
-    """SQLite's LIKE ignores the case of ASCII letters itself, which saves a call into Python for each row."""
+    """Lowers a column for LIKE.
+
+    For an ASCII word SQLite needs no lowering, which saves a Python call a row.
+    """
     return _LowerAscii(column) if word.isascii() else func.lower(column)
 
 

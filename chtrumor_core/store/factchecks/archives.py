@@ -12,7 +12,7 @@ from chtrumor_core.records.posts import DELETED_TEXT
 from chtrumor_core.records.triage import Status, Verdict
 from chtrumor_core.store.claims.claim_tables import claims
 from chtrumor_core.store.claims.triage_tables import triage_states
-from chtrumor_core.store.engine.statements import in_chunks
+from chtrumor_core.store.engine.statements import in_chunks, rows_among
 from chtrumor_core.store.factchecks.tables import (
     fact_check_vectors,
     fact_checks,
@@ -38,12 +38,12 @@ class Archive:
 
 
 def check_from(row: "Row[*tuple[Any, ...]]") -> FactCheck:
-    """The row starts with CHECK_COLUMNS."""
+    """Builds a fact-check from a row that starts with CHECK_COLUMNS."""
     return FactCheck(**dict(zip(_FIELDS, row, strict=False)))
 
 
 def archives(connection: Connection) -> list[Archive]:
-    """Largest first."""
+    """Returns the archives, largest first."""
     group, dated = (fact_checks.c.archive, fact_checks.c.invented), fact_checks.c.published
     query = select(*group, func.count(), func.min(dated), func.max(dated)).where(~fact_checks.c.withdrawn)
     rows = connection.execute(query.group_by(*group).order_by(func.count().desc(), *group))
@@ -51,7 +51,7 @@ def archives(connection: Connection) -> list[Archive]:
 
 
 def save(connection: Connection, archive: str, checks: Sequence[FactCheck]) -> tuple[int, int]:
-    """How many were added, and how many updated. A later copy's details win, and gaps are filled."""
+    """Stores fact-checks, and returns how many were added and updated. A later copy updates the details."""
     latest = {check.fingerprint(): check for check in checks}
     stored = _stored(connection, archive, list(latest))
     for fingerprint, row in stored.items():
@@ -118,8 +118,9 @@ def _finished_checks(connection: Connection) -> dict[str, FactCheck]:
 def _stored(connection: Connection, archive: str, fingerprints: Sequence[str]) -> dict[str, Any]:
     query = select(*CHECK_COLUMNS, fact_checks.c.number, fact_checks.c.fingerprint, fact_checks.c.withdrawn)
     query = query.where(fact_checks.c.archive == archive)
-    found = (query.where(fact_checks.c.fingerprint.in_(chunk)) for chunk in in_chunks(fingerprints))
-    return {row.fingerprint: row for chunk in found for row in connection.execute(chunk)}
+    return {
+        row.fingerprint: row for row in rows_among(connection, query, fact_checks.c.fingerprint, fingerprints)
+    }
 
 
 def _put(

@@ -1,4 +1,4 @@
-"""Claims beside fact-checks: the matcher's suggestions, and people's decisions, which overrule them."""
+"""The matches between claims and fact-checks: the matcher's suggestions, and people's decisions on them."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -13,12 +13,11 @@ from chtrumor_core.records.ratings import says_false
 from chtrumor_core.records.triage import Status, Verdict
 from chtrumor_core.store.claims.claim_tables import claim_posts, claims
 from chtrumor_core.store.claims.triage_tables import triage_states
-from chtrumor_core.store.engine.statements import in_chunks
+from chtrumor_core.store.engine.statements import in_chunks, rows_among
 from chtrumor_core.store.factchecks.archives import CHECK_COLUMNS, check_from
 from chtrumor_core.store.factchecks.tables import fact_checks, match_decisions, matches
 from chtrumor_core.store.tables import posts
 
-_CLAIMS_PER_STATEMENT = 2000
 _OWN_VERDICT = select(triage_states.c.verdict).where(triage_states.c.claim_id == fact_checks.c.own_claim_id)
 _ABOUT_THE_CHECK = (
     *CHECK_COLUMNS,
@@ -28,13 +27,13 @@ _ABOUT_THE_CHECK = (
 
 
 def already_checked(claim_id: ColumnElement[Any]) -> ColumnElement[bool]:
-    """True where a person has confirmed a match of the claim. Never null."""
+    """Returns a condition that a person has confirmed a match of the claim. It is never null."""
     decided = _latest_decisions().subquery()
     return and_(claim_id.is_not(None), claim_id.in_(select(decided.c.current_id).where(decided.c.confirmed)))
 
 
 def spreading_falsehoods(connection: Connection) -> frozenset[int]:
-    """The numbers of the posts whose claim is, or is likely to be, one that was rated false."""
+    """Returns the numbers of the posts that spread a claim with a likely or confirmed false rating."""
     decided = _latest_decisions().subquery()
     likely = select(claims.c.id).join_from(matches, claims, claims.c.post_id == matches.c.post_id)
     candidates = union(
@@ -43,15 +42,13 @@ def spreading_falsehoods(connection: Connection) -> frozenset[int]:
     found = matches_of(connection, connection.scalars(candidates).all())
     spreading = (key for key, some in found.items() if any(one.is_known_falsehood for one in some))
     numbers = select(posts.c.number).join_from(claim_posts, posts)
-    chunks = (numbers.where(claim_posts.c.claim_id.in_(ids)) for ids in in_chunks(spreading))
-    return frozenset(number for query in chunks for number in connection.scalars(query))
+    return frozenset(row.number for row in rows_among(connection, numbers, claim_posts.c.claim_id, spreading))
 
 
 def matches_of(connection: Connection, claim_ids: Sequence[int]) -> dict[int, list[Match]]:
-    """Confirmed ones first, then by score, with the rejected last."""
+    """Returns each claim's matches: the confirmed first, then by score, and the rejected last."""
     found: dict[int, dict[int, Match]] = defaultdict(dict)
-    for start in range(0, len(claim_ids), _CLAIMS_PER_STATEMENT):
-        chunk = claim_ids[start : start + _CLAIMS_PER_STATEMENT]
+    for chunk in in_chunks(claim_ids):
         for row in connection.execute(_suggestions(chunk)):
             found[row.current_id][row.number] = _match(
                 row, score=row.score, likely=row.likely, debunks=row.debunks
@@ -70,7 +67,7 @@ def matches_of(connection: Connection, claim_ids: Sequence[int]) -> dict[int, li
 
 
 def numbered(connection: Connection, numbers: Sequence[int]) -> dict[int, Match]:
-    """Fact-checks as matches that nothing speaks for yet."""
+    """Returns these fact-checks as matches without a score or a decision."""
     rows = connection.execute(select(*_ABOUT_THE_CHECK).where(fact_checks.c.number.in_(numbers)))
     return {row.number: _match(row) for row in rows}
 
@@ -83,7 +80,7 @@ def add_decision(
 
 
 def decisions_about(connection: Connection, claim_id: int) -> list[Match]:
-    """Each decision, newest first, also on claims that were merged into this one."""
+    """Returns the decisions on a claim and on the claims that were merged into it, newest first."""
     decision = match_decisions.c["confirmed", "by", "at", "score"]
     query = (
         select(*_ABOUT_THE_CHECK, *decision)
@@ -109,8 +106,8 @@ def _match(row: Any, **known: Any) -> Match:
     return Match(number=row.number, check=check_from(row), **about, **known)
 
 
-def _suggestions(claim_ids: Sequence[int] | None = None) -> "Select[*tuple[Any, ...]]":
-    """A finished claim matches neither its own check nor its story's."""
+def _suggestions(claim_ids: Sequence[int]) -> "Select[*tuple[Any, ...]]":
+    """Selects the matcher's suggestions. A finished claim is not offered its own check or its story's."""
     claim, checked = claims.alias(), claims.alias()
     is_done = exists().where(triage_states.c.claim_id == claim.c.id, triage_states.c.status == Status.DONE)
     is_elsewhere = func.coalesce(checked.c.story_id, 0) != func.coalesce(claim.c.story_id, claim.c.id)
@@ -126,11 +123,11 @@ def _suggestions(claim_ids: Sequence[int] | None = None) -> "Select[*tuple[Any, 
         )
         .where(is_elsewhere | ~is_done)
     )
-    return query if claim_ids is None else query.where(claim.c.id.in_(claim_ids))
+    return query.where(claim.c.id.in_(claim_ids))
 
 
 def _latest_decisions(claim_ids: Sequence[int] | None = None) -> "Select[*tuple[Any, ...]]":
-    """One for each claim and fact-check. A merged claim's decisions pass to the claim that took its posts."""
+    """Selects the latest decision on each claim and fact-check, under the claim's id after any merge."""
     claim = claims.alias()
     current = func.coalesce(claim.c.merged_into, claim.c.id)
     latest = (

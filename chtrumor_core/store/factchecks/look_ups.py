@@ -64,7 +64,7 @@ class Answer:
 
 
 def without_vectors(connection: Connection, limit: int) -> dict[int, FactCheck]:
-    """Newest first, so that a search's few results don't wait behind a whole feed."""
+    """Returns fact-checks to embed, newest first, so that a search's results don't wait behind a feed."""
     query = select(*CHECK_COLUMNS, fact_checks.c.number).where(_HAS_NO_VECTOR)
     rows = connection.execute(query.order_by(fact_checks.c.number.desc()).limit(limit))
     return {row.number: check_from(row) for row in rows}
@@ -101,12 +101,12 @@ def holds_blanked(connection: Connection) -> bool:
 
 
 def forget_blanked(connection: Connection) -> None:
-    """A vector gives away much of its text."""
+    """Deletes the vectors of blanked posts, because a vector reveals much of its text."""
     connection.execute(update(look_ups).where(_IS_OF_A_BLANKED_POST).values(vector=None))
 
 
 def edition(connection: Connection, invented: bool) -> tuple[int, int]:
-    """The newest edition among the real or the invented fact-checks, and how many there are."""
+    """Returns the newest edition of the real or the invented fact-checks' vectors, and their count."""
     query = select(func.coalesce(func.max(fact_check_vectors.c.edition), 0), func.count())
     query = query.join_from(fact_checks, fact_check_vectors).where(fact_checks.c.invented == invented)
     newest, count = connection.execute(query).one()
@@ -133,7 +133,7 @@ def _standing(*columns: Any) -> "Select[*tuple[Any, ...]]":
 
 
 def stale_posts(connection: Connection, invented: bool, newest: int, matcher: str) -> list[str]:
-    """The top of the Queue first. A claim that is dismissed or done waits until someone opens it."""
+    """Returns the first posts of the open claims that need a new look-up, the highest score first."""
     score = select(func.max(scores.c.score)).where(scores.c.post_id == posts.c.id).scalar_subquery()
     query = _standing(posts.c.id).where(posts.c.invented == invented, _is_stale(newest, matcher))
     query = query.where(triage_states.c.status.is_(None) | triage_states.c.status.not_in(SETTLED))
@@ -179,7 +179,7 @@ def questions(connection: Connection, post_ids: Sequence[str], matcher: str) -> 
 
 
 def save_answers(connection: Connection, answers: Sequence[Answer], newest: int, matcher: str) -> None:
-    """Posts and fact-checks may have changed or gone while the model ran."""
+    """Stores the matches, except for posts and fact-checks that changed while the model ran."""
     asked = select(posts.c.id, posts.c.text).where(posts.c.id.in_([one.question.post.id for one in answers]))
     texts = {row.id: row.text for row in connection.execute(asked)}
     answers = [one for one in answers if texts.get(one.question.post.id) == one.question.post.text]

@@ -52,7 +52,7 @@ look_ups = Table(
     "look_ups",
     metadata,
     Column("post_id", ForeignKey("posts.id", ondelete="CASCADE"), primary_key=True),
-    Column("edition", Integer, nullable=False),  # the newest that it saw; 0 when it must start afresh
+    Column("edition", Integer, nullable=False),  # the newest compared with it; 0 to redo them all
     Column("matcher", Text),
     Column("statement", Text),  # the stated claim, which was looked up too
     Column("vector", LargeBinary),
@@ -83,7 +83,7 @@ match_decisions = Table(
     sqlite_autoincrement=True,
 )
 
-# Each fills the archive of its name.
+# Each feed fills the archive that has its name.
 feeds = Table(
     "feeds",
     metadata,

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, delete, func, select, update
 from chtrumor_core.records.posts import DELETED_TEXT, FILE, Post
 from chtrumor_core.store.cases import cases
 from chtrumor_core.store.claims.claims import forget_texts
-from chtrumor_core.store.engine.statements import in_chunks, insert_new, upsert
+from chtrumor_core.store.engine.statements import in_chunks, insert_new, rows_among, upsert
 from chtrumor_core.store.factchecks.archives import mirror_own_checks
 from chtrumor_core.store.factchecks.look_ups import forget_blanked
 from chtrumor_core.store.live.tables import blanked_texts, fetched_threads
@@ -43,7 +43,7 @@ def latest_fetch(connection: Connection, source_id: str) -> Fetch | None:
 
 
 def platform_posts(connection: Connection, stream_id: int | None) -> Iterable[Post]:
-    """The posts from a known platform, in a stream's threads or in the whole workspace."""
+    """Returns the posts from a known platform, in a stream's threads or in the whole workspace."""
     query = select(*POST_COLUMNS).where(~posts.c.namespace.startswith(FILE))
     if stream_id is not None:
         query = query.where(is_member(stream_id) | posts.c.thread_id.in_(thread_ids(stream_id)))
@@ -95,8 +95,8 @@ def restore(connection: Connection, fetched: Sequence[Post]) -> int:
 
 def without_blanked_quotations(connection: Connection, arriving: Sequence[Post]) -> Sequence[Post]:
     texts = {_digest(post.quoted_text): post.quoted_text for post in arriving if post.quoted_text}
-    known = (select(blanked_texts).where(blanked_texts.c.digest.in_(some)) for some in in_chunks(texts))
-    gone = {texts[digest] for query in known for digest in connection.scalars(query)}
+    known = rows_among(connection, select(blanked_texts), blanked_texts.c.digest, texts)
+    gone = {texts[row.digest] for row in known}
     return [
         replace(post, quoted_text=DELETED_TEXT) if post.quoted_text in gone else post for post in arriving
     ]

@@ -7,7 +7,8 @@ from sqlalchemy import ColumnElement, Connection, and_, delete, exists, func, se
 
 from chtrumor_core.records.labels import Origin
 from chtrumor_core.store.cases.tables import case_posts
-from chtrumor_core.store.claims.claims import claim_posts, claims, replace_lost_first_posts
+from chtrumor_core.store.claims.claim_tables import claim_posts, claims
+from chtrumor_core.store.claims.claims import replace_lost_first_posts
 from chtrumor_core.store.claims.triage_tables import triage_events
 from chtrumor_core.store.engine.statements import in_chunks, unindexed
 from chtrumor_core.store.factchecks.archives import mirror_own_checks
@@ -90,14 +91,14 @@ def delete_some(connection: Connection, stream_id: int, most_threads: int) -> bo
 
 
 def labelled_threads(connection: Connection, stream_id: int) -> list[str]:
-    """The ids of the stream's posts in the threads that people have labelled."""
+    """Returns the ids of the stream's posts in the threads that people have labelled."""
     labelled = select(posts.c.thread_id).where(_BY_A_PERSON).correlate(None)
     members = select(posts.c.id).where(has_joined(stream_id), posts.c.thread_id.in_(labelled))
     return list(connection.scalars(members.order_by(posts.c.number)))
 
 
 def drop_unneeded(connection: Connection, post_ids: Iterable[str]) -> None:
-    """Those of a deleted stream, once the work that they were kept for is gone too."""
+    """Deletes those of the posts that are in no stream and that nobody's work needs any more."""
     unneeded = ~IN_ANY_STREAM, ~_is_kept(_NO_STREAM)
     if sum(_delete_posts(connection, posts.c.id.in_(ids), *unneeded) for ids in in_chunks(post_ids)):
         replace_lost_first_posts(connection)
@@ -105,7 +106,7 @@ def drop_unneeded(connection: Connection, post_ids: Iterable[str]) -> None:
 
 
 def _delete_posts(connection: Connection, *conditions: ColumnElement[bool]) -> int:
-    """Their pictures go too, unless other posts show them."""
+    """Deletes posts, and their pictures unless other posts show them. Returns how many posts it deleted."""
     shown = connection.scalars(delete(posts).where(*conditions).returning(posts.c.picture)).all()
     pictures.drop_unused(connection, set(filter(None, shown)))
     return len(shown)
@@ -117,7 +118,7 @@ def _is_kept(stream_id: int) -> ColumnElement[bool]:
 
 
 def _is_last_of_a_triaged_claim(stream_id: int) -> ColumnElement[bool]:
-    """Without a post, nothing would say what the claim was, or lead its repeats back to it."""
+    """Returns a condition for the one post that a triaged claim keeps, so that it still has a text."""
     goes_on = exists().where(
         claim_posts.c.claim_id == claims.c.id,
         memberships.c.post_id == claim_posts.c.post_id,

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, func, insert, select
 
 from chtrumor_core.records.identity import Link
 from chtrumor_core.records.posts import FILE, Post
-from chtrumor_core.store.engine.statements import in_chunks
+from chtrumor_core.store.engine.statements import in_chunks, rows_among
 from chtrumor_core.store.posts.posts import posts_by_id
 from chtrumor_core.store.tables import file_namespaces, posts
 
@@ -46,8 +46,7 @@ class StoredPosts:
         with self.reading() as connection:
             if connection.scalar(select(posts.c.row_key).where(posts.c.row_key > 0).limit(1)) is None:
                 return Counter()
-            chunks = (named.where(posts.c.row_key.in_(chunk)) for chunk in in_chunks(row_keys))
-            return Counter(namespace for query in chunks for namespace in connection.scalars(query))
+            return Counter(row.namespace for row in rows_among(connection, named, posts.c.row_key, row_keys))
 
     def has_suffixed_posts(self, namespace: str) -> bool:
         suffixed = select(posts.c.row_key).where(posts.c.namespace == namespace, posts.c.row_key > 0)

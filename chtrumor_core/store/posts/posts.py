@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Row, delete, func, select, upd
 
 from chtrumor_core.records.identity import row_key
 from chtrumor_core.records.posts import Post
-from chtrumor_core.store.engine.statements import in_chunks, insert_columns
+from chtrumor_core.store.engine.statements import in_chunks, insert_columns, rows_among
 from chtrumor_core.store.factchecks.tables import look_ups
 from chtrumor_core.store.queue import tallies
 from chtrumor_core.store.tables import memberships, posts, scores
@@ -44,9 +44,9 @@ def posts_showing(connection: Connection, picture_id: str) -> list[Post]:
 
 
 def texts_by_id(connection: Connection, ids: Iterable[str]) -> dict[str, str]:
-    query = select(posts.c.id, posts.c.text)
-    found = (connection.execute(query.where(posts.c.id.in_(chunk))) for chunk in in_chunks(ids))
-    return {post_id: text for rows in found for post_id, text in rows}
+    return {
+        row.id: row.text for row in rows_among(connection, select(*posts.c["id", "text"]), posts.c.id, ids)
+    }
 
 
 def has_real_posts(connection: Connection) -> bool:
@@ -76,7 +76,7 @@ def replace_post(connection: Connection, old: Post, new: Post) -> None:
 def posts_after(
     connection: Connection, stream_id: int | None, cursor: int, limit: int
 ) -> tuple[list[Post], int]:
-    """The next posts of a stream, or of the workspace, in import order, and the cursor that follows them."""
+    """Returns the next posts of a stream or the workspace in import order, and the next cursor."""
     order = posts.c.number if stream_id is None else memberships.c.position
     query = select(*POST_COLUMNS, order).where(order > cursor).order_by(order).limit(limit)
     if stream_id is not None:

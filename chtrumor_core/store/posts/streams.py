@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 from sqlalchemy import ColumnElement, Connection, Select, exists, func, select, update
 
-from chtrumor_core.store.engine.statements import in_chunks, insert_columns, insert_new
+from chtrumor_core.store.engine.statements import insert_columns, insert_new, rows_among
 from chtrumor_core.store.queue import sources, tallies
 from chtrumor_core.store.queue.tables import sources as source_rows
 from chtrumor_core.store.tables import memberships, posts, streams
@@ -47,8 +47,7 @@ def rename(connection: Connection, stream_id: int, name: str) -> None:
 def add_members(connection: Connection, stream_id: int, post_ids: Sequence[str]) -> set[str]:
     """Adds the posts to the stream, and returns the ids that were not in it before."""
     there = select(memberships.c.post_id).where(memberships.c.stream_id == stream_id)
-    found = (connection.scalars(there.where(memberships.c.post_id.in_(ids))) for ids in in_chunks(post_ids))
-    known = {post_id for ids in found for post_id in ids}
+    known = {row.post_id for row in rows_among(connection, there, memberships.c.post_id, post_ids)}
     new = [post_id for post_id in dict.fromkeys(post_ids) if post_id not in known]
     before = latest_position(connection)
     insert_columns(connection, memberships, {"stream_id": [stream_id] * len(new), "post_id": new})
@@ -59,9 +58,7 @@ def add_members(connection: Connection, stream_id: int, post_ids: Sequence[str])
 
 def in_no_stream(connection: Connection, post_ids: Iterable[str]) -> set[str]:
     query = select(posts.c.id).where(~IN_ANY_STREAM)
-    return {
-        found for ids in in_chunks(post_ids) for found in connection.scalars(query.where(posts.c.id.in_(ids)))
-    }
+    return {row.id for row in rows_among(connection, query, posts.c.id, post_ids)}
 
 
 def latest_namespace(connection: Connection, name: str) -> str | None:
@@ -92,13 +89,13 @@ def is_member(stream_id: int) -> ColumnElement[bool]:
 
 
 def has_joined(stream_id: int) -> ColumnElement[bool]:
-    """Is like `is_member`, but suits a query that starts from a few posts."""
+    """Returns the same condition as `is_member`, for a query that starts from a few posts."""
     joined = memberships.alias()
     return exists().where(joined.c.post_id == posts.c.id, joined.c.stream_id == stream_id).correlate(posts)
 
 
 def is_shown_in(stream_id: int) -> ColumnElement[bool]:
-    """Is like `has_joined`, but is also true of the source posts of the stream's replies."""
+    """Returns a condition that is true of the stream's posts, and of the source posts of its replies."""
     return has_joined(stream_id) | sources.is_source_in(stream_id, posts.c.id)
 
 

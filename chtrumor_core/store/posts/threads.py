@@ -7,7 +7,7 @@ from sqlalchemy import Connection, bindparam, delete, select, update
 
 from chtrumor_core.records.conversations import find_threads
 from chtrumor_core.records.posts import Post, Thread
-from chtrumor_core.store.engine.statements import in_chunks, upsert
+from chtrumor_core.store.engine.statements import in_chunks, rows_among, upsert
 from chtrumor_core.store.posts.posts import POST_COLUMNS, post_from, posts_where
 from chtrumor_core.store.posts.streams import IN_ANY_STREAM
 from chtrumor_core.store.predictions.backlog import queue_posts
@@ -24,26 +24,17 @@ def relink(connection: Connection, arrived: Sequence[Post], changed: Iterable[st
     mentioned = named | {post.id for post in arrived}
     touched = source_ids(connection, changed)
     for link in (posts.c.parent_id, posts.c.conversation_id):
-        for chunk in in_chunks(mentioned):
-            for target, thread_id in connection.execute(
-                select(link, posts.c.thread_id).where(link.in_(chunk)).distinct()
-            ):
-                named.add(target)  # such as a source that has arrived after its replies
-                touched.add(thread_id)
-    for chunk in in_chunks(named):
-        touched.update(connection.scalars(select(posts.c.thread_id).where(posts.c.id.in_(chunk))))
-    return rebuild(connection, touched)
+        linking = select(link, posts.c.thread_id).distinct()
+        for target, thread_id in rows_among(connection, linking, link, mentioned):
+            named.add(target)  # such as a source that has arrived after its replies
+            touched.add(thread_id)
+    return rebuild(connection, touched | source_ids(connection, named))
 
 
 def rebuild(connection: Connection, touched: set[str]) -> int:
     """Finds the threads among the posts that are now under these sources, and counts the posts."""
     members = select(*POST_COLUMNS, posts.c.thread_id, posts.c.number).where(IN_ANY_STREAM)
-    rows = [
-        row
-        for chunk in in_chunks(touched)
-        for row in connection.execute(members.where(posts.c.thread_id.in_(chunk)))
-    ]
-    rows.sort(key=lambda row: row.number)
+    rows = sorted(rows_among(connection, members, posts.c.thread_id, touched), key=lambda row: row.number)
     before = {row.id: row.thread_id for row in rows}
     rebuilt = find_threads(map(post_from, rows))
 
@@ -77,8 +68,7 @@ def thread_of(connection: Connection, post_id: str) -> Thread | None:
 
 
 def source_ids(connection: Connection, post_ids: Iterable[str]) -> set[str]:
-    found = (select(posts.c.thread_id).where(posts.c.id.in_(chunk)) for chunk in in_chunks(post_ids))
-    return {source_id for query in found for source_id in connection.scalars(query)}
+    return {row.thread_id for row in rows_among(connection, select(posts.c.thread_id), posts.c.id, post_ids)}
 
 
 def threads_of(connection: Connection, source_ids: Iterable[str]) -> list[Thread]:

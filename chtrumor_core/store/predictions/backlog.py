@@ -32,7 +32,7 @@ def _lacks_reading(model_id: str) -> ColumnElement[bool]:
 
 
 def queue_posts(connection: Connection, post_ids: Iterable[str]) -> None:
-    """Has the worker group these posts again, and score those that the Queue ranks and that lack a score."""
+    """Flags posts for the worker to group again, and to score if the Queue ranks them."""
     for ids in in_chunks(post_ids):
         wrong = update(posts).where(posts.c.id.in_(ids), posts.c.unscored != _IS_RANKED)
         connection.execute(wrong.values(unscored=~posts.c.unscored))

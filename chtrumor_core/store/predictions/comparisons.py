@@ -1,8 +1,9 @@
 """A stream's labelled posts, and which of them a ranker has still to score."""
 
-from sqlalchemy import ColumnElement, Connection, and_, func, or_, select
+from sqlalchemy import ColumnElement, Connection, and_, func, select
 
 from chtrumor_core.records.posts import Question
+from chtrumor_core.store.annotation.annotations import applies_in
 from chtrumor_core.store.posts.streams import is_shown_in
 from chtrumor_core.store.predictions.predictions import scored_by
 from chtrumor_core.store.tables import annotations, posts, scores
@@ -30,7 +31,6 @@ def _finally_scored_by(model_id: str) -> ColumnElement[bool]:
 def _is_labelled_in(stream_id: int) -> ColumnElement[bool]:
     """Returns a condition that is true of labelled posts, even if the label was taken back."""
     labelled = select(annotations.c.post_id).where(
-        annotations.c.question == Question.CHECK_WORTHY,
-        or_(annotations.c.stream_id.is_(None), annotations.c.stream_id == stream_id),
+        annotations.c.question == Question.CHECK_WORTHY, applies_in(stream_id)
     )
     return and_(posts.c.id.in_(labelled), is_shown_in(stream_id))

@@ -97,8 +97,9 @@ def stance_labels(connection: Connection, stream_id: int, source_ids: Iterable[s
 
 
 def unread_count(
-    connection: Connection, stream_id: int, model_id: str, source_ids: Iterable[str] | None
+    connection: Connection, stream_id: int, model_id: str, source_ids: Iterable[str] | None = None
 ) -> int:
+    """Counts the unread threads under these posts, or else in the whole stream."""
     query = select(func.count()).select_from(threads.outerjoin(read_denials, _is_fresh(model_id)))
     query = query.where(read_denials.c.thread_id.is_(None))
     parts = _among(threads.c.id, stream_id, source_ids)

@@ -16,7 +16,7 @@ from chtrumor_core.records.predictions import (
     Sentence,
     ThreadReading,
 )
-from chtrumor_core.store.engine.statements import in_chunks, insert_new, unindexed, upsert
+from chtrumor_core.store.engine.statements import in_chunks, insert_new, rows_among, unindexed, upsert
 from chtrumor_core.store.posts.posts import POST_COLUMNS, post_from, posts_by_id
 from chtrumor_core.store.predictions import denials
 from chtrumor_core.store.queue import tallies
@@ -88,10 +88,7 @@ def scores_of(
         .join_from(posts, scores, scored_by(model_id))
         .outerjoin(memberships, joined)
     )
-    rows = [
-        row for ids in in_chunks(post_ids) for row in connection.execute(query.where(posts.c.id.in_(ids)))
-    ]
-    rows.sort(key=lambda row: row.position or 0)
+    rows = sorted(rows_among(connection, query, posts.c.id, post_ids), key=lambda row: row.position or 0)
     return [_scored_from(row) for row in rows if provisional_too or not row.provisional]
 
 
@@ -122,15 +119,11 @@ def _scored_from(row: Row) -> ScoredPost:
 def claim_sentences(
     connection: Connection, some: Iterable[Post], longer_than: int = LONG_POST_CHARACTERS
 ) -> dict[str, str]:
-    """By id, the sentence of each long post among these, from its latest score that names one."""
+    """Returns the sentence that carries each long post's claim, by post id, from its latest score."""
     texts = {post.id: post.text for post in some if len(post.text) > longer_than}
     query = select(*scores.c["post_id", "sentence_start", "sentence_end"]).where(scores.c.sentence_end > 0)
-    found = (query.where(scores.c.post_id.in_(ids)).order_by(scores.c.number) for ids in in_chunks(texts))
-    return {
-        post_id: texts[post_id][start:end]
-        for rows in map(connection.execute, found)
-        for post_id, start, end in rows
-    }
+    rows = rows_among(connection, query.order_by(scores.c.number), scores.c.post_id, texts)
+    return {post_id: texts[post_id][start:end] for post_id, start, end in rows}
 
 
 def latest_score_number(connection: Connection) -> int:
@@ -164,13 +157,10 @@ def save_reading(
 def readings_of(connection: Connection, model_id: str, source_ids: Iterable[str]) -> dict[str, ThreadReading]:
     """Returns the readings that still match their threads, by thread id."""
     query = select(readings.c.thread_id, readings.c.reading).join_from(readings, threads, read_by(model_id))
-    return {
-        thread_id: ThreadReading.from_record(record)
-        for ids in in_chunks(source_ids)
-        for thread_id, record in connection.execute(query.where(threads.c.id.in_(ids)))
-    }
+    rows = rows_among(connection, query, threads.c.id, source_ids)
+    return {row.thread_id: ThreadReading.from_record(row.reading) for row in rows}
 
 
 def read_count(connection: Connection, model_id: str, source_ids: Iterable[str]) -> int:
     query = select(func.count()).select_from(threads.join(readings, read_by(model_id)))
-    return sum(connection.scalar(query.where(threads.c.id.in_(ids))) or 0 for ids in in_chunks(source_ids))
+    return sum(count for (count,) in rows_among(connection, query, threads.c.id, source_ids))

@@ -10,7 +10,7 @@ from sqlalchemy import Connection, Row, Select, case, func, select
 from chtrumor_core.records.predictions import ScoredPost
 from chtrumor_core.records.spread import Period, Spread, languages_among
 from chtrumor_core.store.claims.claim_tables import claim_posts, claims
-from chtrumor_core.store.engine.statements import in_chunks, unindexed
+from chtrumor_core.store.engine.statements import rows_among, unindexed
 from chtrumor_core.store.predictions.predictions import scores_of
 from chtrumor_core.store.queue.order import REPLIES, SCORED_SOURCES, SHARES, SOURCES_IN_STORIES, card_key
 from chtrumor_core.store.queue.query import QueueQuery, held, post_filter
@@ -32,7 +32,7 @@ class QueueEntry:
 
 
 def entries(connection: Connection, listing: Listing, places: Sequence[int]) -> list[QueueEntry]:
-    """Without the cards whose posts have been deleted, or merged into another, since they were listed."""
+    """Returns the cards at these places, except those that were deleted or merged since they were listed."""
     members = _members(connection, listing.query, [listing.keys[place] for place in places])
     for key, rows in members.items():
         if lead := listing.leads.get(key):
@@ -53,7 +53,7 @@ def entries(connection: Connection, listing: Listing, places: Sequence[int]) -> 
 
 
 def _shown(listing: Listing, rows: Sequence[Row[Any]]) -> Sequence[Row[Any]]:
-    """A story shows each wording once before it shows a repeat."""
+    """Returns the posts that a card shows. A story shows each wording once before it shows a repeat."""
     if not listing.query.by_story:
         return rows[:_POSTS_SHOWN]
     firsts = set({row.claim_id: row.id for row in reversed(rows)}.values())
@@ -61,7 +61,7 @@ def _shown(listing: Listing, rows: Sequence[Row[Any]]) -> Sequence[Row[Any]]:
 
 
 def _members(connection: Connection, query: QueueQuery, keys: Sequence[int]) -> dict[int, list[Row[Any]]]:
-    """Each card's posts, the one to show first."""
+    """Returns each card's posts, starting with the one on its face."""
     rows, members = _in_order(query), defaultdict(list)
     for row in connection.execute(rows.where(posts.c.number.in_([-key for key in keys if key < 0]))):
         members[-row.number].append(row)
@@ -108,13 +108,10 @@ def _spread(rows: Sequence[Row[Any]], period: Period | None) -> Spread:
 def lead_post(
     connection: Connection, model_id: str, stream_id: int | None, post_ids: Sequence[str]
 ) -> str | None:
-    """Of a claim's posts, the one that its card shows without a filter."""
+    """Returns the post that a claim's card shows when no filter is set."""
     listed = SCORED_SOURCES.outerjoin(threads, threads.c.id == posts.c.id)
     keys = -scores.c.score, -REPLIES, sources.c.position, posts.c.id
     query = select(*keys).select_from(listed).where(scores.c.model_id == model_id)
     if stream_id is not None:
         query = query.where(unindexed(sources.c.stream_id) == stream_id)
-    rows = (
-        row for ids in in_chunks(post_ids) for row in connection.execute(query.where(posts.c.id.in_(ids)))
-    )
-    return min(map(tuple, rows), default=(None,))[-1]
+    return min(map(tuple, rows_among(connection, query, posts.c.id, post_ids)), default=(None,))[-1]

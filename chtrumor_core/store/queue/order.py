@@ -36,7 +36,7 @@ class Heaviest(NamedTuple):
 def heaviest_posts(
     connection: Connection, query: QueueQuery, weights: Mapping[str, float]
 ) -> dict[int, Heaviest]:
-    """Of each listed card, among its posts that pass the filters. Only posts with replies have weights."""
+    """Returns each card's post with the highest weight, among those that pass the filters."""
     passing = _passing(query, card_key(query), posts.c.id, scores.c.score)
     rows = connection.execute(passing.where(sources.c.post_id.in_(select(threads.c.id))))
     weighed = sorted((Heaviest(weights[one], score, one), key) for key, one, score in rows if one in weights)
@@ -120,7 +120,7 @@ def card_key(query: QueueQuery) -> ColumnElement[int]:
 
 
 def _cards(query: QueueQuery, period: Period | None, wanted: ColumnElement[bool]) -> Subquery:
-    """Each card, with the best `score` of its posts that pass the filters, and the `measure` to sort by."""
+    """Selects each card, with the best `score` of its posts that pass the filters, and its `measure`."""
     joined, key = _joined(query), card_key(query)
     passes, time = _passes(query), posts.c.created_at
     groups: list[ColumnElement[Any]] = [key]

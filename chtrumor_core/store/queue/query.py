@@ -76,7 +76,7 @@ class QueueQuery:
         return [*since, time < self.before] if self.before else since
 
     def unfiltered(self) -> "QueueQuery":
-        """The same cards at the same moment, by score."""
+        """Returns a query for all the cards of the same moment, by score."""
         kept = ("stream_id", "model_id", "grouped", "by_story", "scored_up_to", "joined_up_to")
         return QueueQuery(**{name: getattr(self, name) for name in kept})
 
@@ -95,7 +95,7 @@ def held(query: QueueQuery) -> list[ColumnElement[bool]]:
 
 
 def post_filter(query: QueueQuery) -> ColumnElement[bool]:
-    """A condition on `posts` and their `scores`."""
+    """Returns the filters on `posts` and their `scores` as one condition."""
     conditions = [is_marked(output) for output in query.marked]
     if query.check_worthy:
         conditions.append(IS_CHECK_WORTHY)
@@ -118,7 +118,7 @@ def post_filter(query: QueueQuery) -> ColumnElement[bool]:
 
 
 def claim_filter(query: QueueQuery, claim_id: ColumnElement[Any]) -> ColumnElement[bool]:
-    """`claim_id` is null for a post that has no claim yet."""
+    """Returns the filters on claims as one condition. `claim_id` is null for a post without a claim."""
     conditions: list[ColumnElement[bool]] = []
     if query.statuses != set(Status):
         conditions.append(_has_status(query, claim_id))
@@ -132,7 +132,7 @@ def claim_filter(query: QueueQuery, claim_id: ColumnElement[Any]) -> ColumnEleme
 
 
 def _has_status(query: QueueQuery, claim_id: ColumnElement[Any]) -> ColumnElement[bool]:
-    """A claim that has come back by growing counts as new too."""
+    """Returns the filter on statuses. A claim that has come back by growing also counts as new."""
     listed = triage_states.c.status.in_(sorted(query.statuses))
     if Status.NEW not in query.statuses:
         return _is_where(claim_id, listed)
@@ -155,7 +155,7 @@ def folded(term: str) -> str:
 
 
 def mentions(said: Any, word: str) -> ColumnElement[bool]:
-    """`said` is `posts`, or an alias of it."""
+    """Returns a condition that a post has the word. `said` is the table `posts`, or an alias of it."""
     lowered = folded(word)
     *texts, author = (lowered_for_like(said.c[name], lowered) for name in ("text", "quoted_text", "author"))
     name = lowered.removeprefix("@")

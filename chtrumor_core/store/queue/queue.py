@@ -9,7 +9,7 @@ from sqlalchemy import ColumnElement, Connection, Select, exists, func, select
 
 from chtrumor_core.records.spread import Period
 from chtrumor_core.store.claims.claim_tables import claim_posts, claims
-from chtrumor_core.store.engine.statements import in_chunks, unindexed
+from chtrumor_core.store.engine.statements import rows_among, unindexed
 from chtrumor_core.store.queue import order, shortcuts, tallies
 from chtrumor_core.store.queue.order import Candidates
 from chtrumor_core.store.queue.query import QueueQuery, Sort
@@ -41,7 +41,7 @@ class Listing:
 
 
 def listing(connection: Connection, query: QueueQuery, weights: Mapping[str, float] | None = None) -> Listing:
-    """`weights`, of posts with replies, give an order that SQL can't. Cards without one go last."""
+    """Lists a small stream's cards, or a large stream's first. Cards with `weights` come first, by weight."""
     period = period_of(connection, query)
     heaviest = order.heaviest_posts(connection, query, weights) if weights else {}
     leads = {key: one.post_id for key, one in heaviest.items() if key > 0}
@@ -71,7 +71,7 @@ def extended(connection: Connection, listed: Listing, length: int) -> Listing:
 def _walked(
     connection: Connection, listed: Listing, length: int, candidates: Candidates
 ) -> tuple[list[int], bool]:
-    """The listing's keys and those that follow, and whether that is all of them."""
+    """Returns the listing's keys with those that follow, and whether there are no more."""
     keys, regrouped = dict.fromkeys(listed.keys), set()
     for key, own_key in order.walk(connection, listed.query, listed.period, candidates, length):
         if own_key in keys:  # it may have got its claim since it was listed
@@ -84,7 +84,7 @@ def _walked(
 
 
 def place_of(connection: Connection, listed: Listing, post_id: str) -> int | None:
-    """How many cards come before the one that holds the post."""
+    """Returns how many cards come before the one that holds the post."""
     joined = posts.outerjoin(claim_posts).outerjoin(claims, claims.c.id == claim_posts.c.claim_id)
     keys = select(-posts.c.number, order.card_key(listed.query)).select_from(joined)
     candidates = connection.execute(keys.where(posts.c.id == post_id)).first() or ()
@@ -92,7 +92,7 @@ def place_of(connection: Connection, listed: Listing, post_id: str) -> int | Non
 
 
 def period_of(connection: Connection, query: QueueQuery) -> Period | None:
-    """Of the stream's source posts, within the query's dates."""
+    """Returns the period that the stream's source posts cover, within the query's dates."""
     time = sources.c.created_at
     times = select(time).where(sources.c.stream_id == query.stream_id, time.is_not(None), *query.dates(time))
     first: datetime | None = connection.scalar(times.order_by(time).limit(1))
@@ -101,21 +101,22 @@ def period_of(connection: Connection, query: QueueQuery) -> Period | None:
 
 
 def languages(connection: Connection, stream_id: int) -> list[str]:
-    """Of the stream's sources, the commonest first."""
+    """Returns the languages of the stream's source posts, the commonest first."""
     return [
         name for name, _ in tallies.by_name(connection, stream_id, tallies.Kind.SOURCES).most_common() if name
     ]
 
 
 def numbers_of(connection: Connection, post_ids: Iterable[str]) -> frozenset[int]:
-    chunks = (select(posts.c.number).where(posts.c.id.in_(ids)) for ids in in_chunks(post_ids))
-    return frozenset(number for query in chunks for number in connection.scalars(query))
+    return frozenset(
+        row.number for row in rows_among(connection, select(posts.c.number), posts.c.id, post_ids)
+    )
 
 
 def scoring_state(
     connection: Connection, stream_id: int, model_id: str, since: int, joined_up_to: int | None = None
 ) -> tuple[int, int, int]:
-    """The stream's sources, how many have a score, and how many of those came after either number."""
+    """Counts the stream's source posts, the scored ones, and those that are newer than either number."""
     scored = tallies.by_name(connection, stream_id, tallies.Kind.SCORED)[model_id]
     newer = _newer(connection, stream_id, model_id, since, joined_up_to) if since and scored else scored
     return source_count(connection, stream_id), scored, newer
@@ -154,7 +155,7 @@ def _newer(
 
 
 def repeat_count(connection: Connection) -> int:
-    """In the whole workspace: a quick way to notice that claims have changed."""
+    """Counts the workspace's repeats. Pages use it to notice cheaply that claims have changed."""
     placed, every = (select(func.count()).select_from(one).scalar_subquery() for one in (claim_posts, claims))
     merged = select(func.count()).where(claims.c.merged_into > 0).scalar_subquery()
     return connection.execute(select(placed - every + merged)).scalar_one()

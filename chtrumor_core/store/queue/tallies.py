@@ -59,7 +59,7 @@ def count(connection: Connection, condition: ColumnElement[bool]) -> Counter[Key
 
 @contextmanager
 def kept_true(connection: Connection, post_ids: Iterable[str]) -> Iterator[None]:
-    """Wrap this around a change to these posts' scores or rows in `sources`, to update the tallies.
+    """Updates the tallies for a block that changes these posts' scores or their rows in `sources`.
 
     It can't be nested.
     """

@@ -7,7 +7,7 @@ from datetime import datetime
 
 from sqlalchemy import Connection, delete, func, insert, select, update
 
-from chtrumor_core.store.claims.claim_tables import claims
+from chtrumor_core.store.claims.claim_tables import claims, with_merged
 from chtrumor_core.store.engine.statements import in_chunks, upsert
 from chtrumor_core.store.stories.membership import claims_in
 from chtrumor_core.store.stories.tables import alerted_stories, alerts
@@ -42,7 +42,7 @@ def remove(connection: Connection, alert_id: int) -> None:
 
 
 def announced(connection: Connection, alert_id: int) -> dict[int, int]:
-    """By each story's id of today, how many posts it had. Stories that have since been joined add up."""
+    """Returns each announced story's size at the time, by its present id. Joined stories' sizes are added."""
     standing = claims.alias()
     joined = alerted_stories.join(claims).join(
         standing, standing.c.id == func.coalesce(claims.c.merged_into, claims.c.id)
@@ -64,6 +64,5 @@ def remember(connection: Connection, alert_id: int, sizes: Mapping[int, int]) ->
 
 def forget(connection: Connection, alert_id: int, story_ids: Iterable[int]) -> None:
     for ids in in_chunks(claims_in(connection, story_ids)):
-        family = select(claims.c.id).where(claims.c.id.in_(ids) | claims.c.merged_into.in_(ids))
-        theirs = alerted_stories.c.claim_id.in_(family)
+        theirs = alerted_stories.c.claim_id.in_(with_merged(ids))
         connection.execute(delete(alerted_stories).where(alerted_stories.c.alert_id == alert_id, theirs))

@@ -7,14 +7,14 @@ from sqlalchemy import Connection, delete, func, select, update
 
 from chtrumor_core.records.stories import has_grown_sharply
 from chtrumor_core.store.claims.claim_tables import claim_posts, settled_claims
-from chtrumor_core.store.engine.statements import in_chunks, upsert
+from chtrumor_core.store.engine.statements import in_chunks, rows_among, upsert
 from chtrumor_core.store.stories.membership import claims_in, story_ids
 
 GROWN = select(settled_claims.c.claim_id).where(settled_claims.c.has_grown)
 
 
 def settle(connection: Connection, claim_id: int) -> None:
-    """Growth is counted from now."""
+    """Records the claim's size, from which its growth is counted."""
     size = connection.scalar(select(func.count()).where(claim_posts.c.claim_id == claim_id))
     upsert(connection, settled_claims, [{"claim_id": claim_id, "posts": size, "has_grown": False}])
 
@@ -24,22 +24,23 @@ def unsettle(connection: Connection, claim_id: int) -> None:
 
 
 def grown(connection: Connection, claim_ids: Iterable[int]) -> set[int]:
-    found = (GROWN.where(settled_claims.c.claim_id.in_(ids)) for ids in in_chunks(claim_ids))
-    return {claim_id for query in found for claim_id in connection.scalars(query)}
+    return {row.claim_id for row in rows_among(connection, GROWN, settled_claims.c.claim_id, claim_ids)}
 
 
 def note_growth(connection: Connection, claim_ids: Iterable[int]) -> None:
-    """Call it for claims that have gained posts."""
+    """Marks these claims' stories if they are settled and have grown sharply.
+
+    Call it when claims gain posts.
+    """
     watched = select(settled_claims.c.claim_id).where(
         settled_claims.c.claim_id.in_(list(claim_ids)), ~settled_claims.c.has_grown
     )
     members = claims_in(connection, set(story_ids(connection, connection.scalars(watched)).values()))
     size = select(func.count()).where(claim_posts.c.claim_id == settled_claims.c.claim_id).scalar_subquery()
     sizes = defaultdict(list)
-    for ids in in_chunks(members):
-        query = select(*settled_claims.c["claim_id", "posts"], size)
-        for row in connection.execute(query.where(settled_claims.c.claim_id.in_(ids))):
-            sizes[members[row.claim_id]].append(tuple(row))
+    query = select(*settled_claims.c["claim_id", "posts"], size)
+    for row in rows_among(connection, query, settled_claims.c.claim_id, members):
+        sizes[members[row.claim_id]].append(tuple(row))
     for rows in sizes.values():
         settled, then, now = zip(*rows, strict=True)
         if has_grown_sharply(sum(then), sum(now)):

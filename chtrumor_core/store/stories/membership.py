@@ -5,19 +5,19 @@ from collections.abc import Collection, Iterable, Mapping
 from sqlalchemy import Connection, bindparam, func, or_, select, update
 
 from chtrumor_core.store.claims.claim_tables import claims
-from chtrumor_core.store.engine.statements import in_chunks
+from chtrumor_core.store.engine.statements import in_chunks, rows_among
 
 # A claim that the worker has yet to place is a story by itself.
 STORY_ID = func.coalesce(claims.c.story_id, claims.c.id)
 
 
 def story_ids(connection: Connection, claim_ids: Iterable[int]) -> dict[int, int]:
-    found = (select(claims.c.id, STORY_ID).where(claims.c.id.in_(ids)) for ids in in_chunks(claim_ids))
-    return {claim_id: story_id for query in found for claim_id, story_id in connection.execute(query)}
+    query = select(claims.c.id, STORY_ID.label("story"))
+    return {row.id: row.story for row in rows_among(connection, query, claims.c.id, claim_ids)}
 
 
 def claims_in(connection: Connection, stories: Iterable[int], up_to: int | None = None) -> dict[int, int]:
-    """Each claim of these stories, with its story. `up_to` leaves out those that joined after that turn."""
+    """Returns the story of each claim in these stories. `up_to` omits claims that joined after that turn."""
     query = select(claims.c.id, STORY_ID, claims.c.merged_into, claims.c.story_turn).order_by(claims.c.id)
     wanted = set(stories)
     return {
@@ -31,12 +31,15 @@ def claims_in(connection: Connection, stories: Iterable[int], up_to: int | None 
 
 
 def latest_turn(connection: Connection) -> int:
-    """While it stands, no claim has joined a story."""
+    """Returns a counter that rises whenever a claim joins a story.
+
+    A page notes it, so that an action leaves alone the wordings that arrive after the page was drawn.
+    """
     return connection.scalar(select(func.max(claims.c.story_turn))) or 0
 
 
 def assign(connection: Connection, stories: Mapping[int, int]) -> None:
-    """`stories` gives a story for each claim. Use `detach` for a claim that leaves others behind."""
+    """Moves each claim to the story given for it. Use `detach` for a claim that leaves others behind."""
     if stories:
         moved = update(claims).where(claims.c.id == bindparam("claim"))
         moved = moved.values(story_id=bindparam("story"), story_turn=latest_turn(connection) + 1)
@@ -68,8 +71,7 @@ def place_again(connection: Connection, claim_id: int) -> None:
 
 def names(connection: Connection, stories: Iterable[int]) -> dict[int, str]:
     named = select(claims.c.id, claims.c.story_name).where(claims.c.story_name.is_not(None))
-    found = (named.where(claims.c.id.in_(ids)) for ids in in_chunks(stories))
-    return {story_id: name for query in found for story_id, name in connection.execute(query)}
+    return {row.id: row.story_name for row in rows_among(connection, named, claims.c.id, stories)}
 
 
 def rename(connection: Connection, story_id: int, name: str | None) -> None:

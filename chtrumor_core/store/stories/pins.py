@@ -6,14 +6,14 @@ from datetime import UTC, datetime
 from sqlalchemy import ColumnElement, Connection, delete, select, update
 
 from chtrumor_core.records.evidence import Exhibit, Kind, Pin
-from chtrumor_core.store.claims.claim_tables import claims
+from chtrumor_core.store.claims.claim_tables import with_merged
 from chtrumor_core.store.engine.statements import in_chunks, insert_new
 from chtrumor_core.store.posts.posts import posts_by_id
 from chtrumor_core.store.stories.tables import pins
 
 
 def pins_of(connection: Connection, claim_ids: Collection[int]) -> list[Pin]:
-    """Oldest first."""
+    """Returns the claims' pins, oldest first."""
     rows = [row for theirs in _of(claim_ids) for row in connection.execute(select(pins).where(theirs))]
     posts = posts_by_id(connection, (row.post_id for row in rows if row.post_id))
     found: dict[str, Pin] = {}
@@ -46,8 +46,4 @@ def disclose(connection: Connection, claim_ids: Collection[int], key: str, **sho
 
 
 def _of(claim_ids: Collection[int]) -> Iterator[ColumnElement[bool]]:
-    """With the claims that were merged into these."""
-    for ids in in_chunks(claim_ids):
-        yield pins.c.claim_id.in_(
-            select(claims.c.id).where(claims.c.id.in_(ids) | claims.c.merged_into.in_(ids))
-        )
+    return (pins.c.claim_id.in_(with_merged(ids)) for ids in in_chunks(claim_ids))

@@ -5,13 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from sqlalchemy import Connection, bindparam, exists, func, insert, or_, select, update
+from sqlalchemy import Connection, bindparam, exists, func, or_, select, update
 
 from chtrumor_core.records.posts import Post
 from chtrumor_core.store.claims import vectors
 from chtrumor_core.store.claims.claim_tables import claim_posts, claims, story_vectors
 from chtrumor_core.store.claims.triage_tables import triage_events
-from chtrumor_core.store.engine.statements import in_chunks
+from chtrumor_core.store.engine.statements import in_chunks, insert_new
 from chtrumor_core.store.factchecks.tables import match_decisions
 from chtrumor_core.store.posts.posts import POST_COLUMNS, post_from
 from chtrumor_core.store.stories.membership import STORY_ID
@@ -31,7 +31,7 @@ class Anchor:
 
 
 def unplaced(connection: Connection, limit: int) -> dict[int, Post | None]:
-    """Claims with their first posts, once those have been grouped. None where the posts are gone."""
+    """Returns the claims without a story, each with its first post, or None if it is merged or empty."""
     query = (
         select(*POST_COLUMNS, claims.c.id.label("claim_id"), claims.c.merged_into)
         .outerjoin_from(claims, posts)
@@ -57,14 +57,14 @@ def vectors_after(
 
 
 def stories_holding(connection: Connection, numbers: Iterable[int]) -> dict[int, int]:
-    """For each of these vectors that is still there."""
+    """Returns the story of each of these vectors, except deleted ones."""
     query = select(story_vectors.c.number, STORY_ID).select_from(_ANCHORS)
     rows = connection.execute(query.where(story_vectors.c.number.in_(list(numbers))))
     return {number: story_id for number, story_id in rows}  # noqa: C416
 
 
 def anchors_of(connection: Connection, embedder: str, story_ids: Iterable[int]) -> dict[int, list[Anchor]]:
-    """Each story's, the oldest first."""
+    """Returns each story's anchors, oldest first."""
     columns = claims.c.story_id, claims.c.language.label("told"), *story_vectors.c["vector", "crowding"]
     query = select(*POST_COLUMNS, *columns, story_vectors.c.embedder).select_from(_ANCHORS)
     found = defaultdict(list)
@@ -77,7 +77,7 @@ def anchors_of(connection: Connection, embedder: str, story_ids: Iterable[int]) 
 
 
 def decided(connection: Connection, story_ids: Iterable[int]) -> set[int]:
-    """Those of the stories that a person has done anything to."""
+    """Returns those of the stories that a person has done anything to."""
     is_touched = or_(
         *(exists().where(table.c.claim_id == claims.c.id) for table in (triage_events, match_decisions))
     )
@@ -97,8 +97,7 @@ def save_anchors(connection: Connection, embedder: str, anchors: Sequence[Anchor
         }
         for one in anchors
     ]
-    if rows:
-        connection.execute(insert(story_vectors), rows)
+    insert_new(connection, story_vectors, rows)
 
 
 def save_languages(connection: Connection, languages: Mapping[int, str | None]) -> None:

@@ -11,7 +11,7 @@ from chtrumor_core.records.stories import Story
 from chtrumor_core.records.triage import ClaimState
 from chtrumor_core.store.claims import triage
 from chtrumor_core.store.claims.claim_tables import claim_posts, claims
-from chtrumor_core.store.engine.statements import in_bulk, in_chunks
+from chtrumor_core.store.engine.statements import in_bulk, in_chunks, rows_among
 from chtrumor_core.store.posts.posts import POST_COLUMNS, post_from
 from chtrumor_core.store.stories import coming_back, membership
 from chtrumor_core.store.tables import posts, scores, threads
@@ -27,7 +27,7 @@ class Appearance:
 
 
 def stories_of(connection: Connection, claim_ids: Iterable[int]) -> dict[int, Story]:
-    """For each claim, the story that holds it."""
+    """Returns the story of each claim."""
     holders = membership.story_ids(connection, claim_ids)
     members = membership.claims_in(connection, set(holders.values()))
     names = membership.names(connection, set(holders.values()))
@@ -35,10 +35,8 @@ def stories_of(connection: Connection, claim_ids: Iterable[int]) -> dict[int, St
     states: dict[int, dict[int, ClaimState]] = defaultdict(dict)
     for claim_id, state in triage.states(connection, members).items():
         states[members[claim_id]][claim_id] = state
-    firsts = (select(*claims.c["id", "post_id"]).where(claims.c.id.in_(ids)) for ids in in_chunks(members))
-    emptied = frozenset(
-        row.id for query in firsts for row in connection.execute(query) if row.post_id is None
-    )
+    firsts = rows_among(connection, select(*claims.c["id", "post_id"]), claims.c.id, members)
+    emptied = frozenset(row.id for row in firsts if row.post_id is None)
     found = {
         key: Story(key, names.get(key), some, key in grown, emptied.intersection(some))
         for key, some in states.items()
@@ -47,7 +45,7 @@ def stories_of(connection: Connection, claim_ids: Iterable[int]) -> dict[int, St
 
 
 def appearances(connection: Connection, claim_ids: Collection[int], model_id: str) -> list[Appearance]:
-    """The claims' posts from every stream. The oldest come first, and those without a time last."""
+    """Returns the claims' posts from every stream, oldest first. Undated ones come last."""
     scored = (scores.c.post_id == posts.c.id) & (scores.c.model_id == model_id)
     language = func.coalesce(posts.c.language, claims.c.language).label("told")
     query = select(
@@ -58,8 +56,7 @@ def appearances(connection: Connection, claim_ids: Collection[int], model_id: st
         .outerjoin(scores, scored)
         .outerjoin(threads, threads.c.id == posts.c.id)
     )
-    found = (query.where(claim_posts.c.claim_id.in_(ids)) for ids in in_chunks(claim_ids))
-    rows = [row for chunk in found for row in connection.execute(chunk)]
+    rows = rows_among(connection, query, claim_posts.c.claim_id, claim_ids)
     rows.sort(key=lambda row: (row.created_at is None, row.created_at, row.number))
     return [Appearance(post_from(row), row.claim_id, row.told, row.score, row.replies or 0) for row in rows]
 
@@ -76,7 +73,7 @@ def best_post(connection: Connection, claim_ids: Collection[int], model_id: str)
 
 
 def sizes(connection: Connection, story_ids: Iterable[int]) -> dict[int, int]:
-    """How many posts each has, in all streams. A story that the worker has yet to place is left out."""
+    """Counts each story's posts in all streams. A story that the worker has yet to place is left out."""
     counts = (
         select(claims.c.story_id, func.count()).join_from(claims, claim_posts).group_by(claims.c.story_id)
     )

@@ -34,7 +34,7 @@ alerts = Table(
     sqlite_autoincrement=True,
 )
 
-# Each story that an alert has announced, or that its view held from the start, by one of its claims.
+# The stories that an alert has announced, or that its view held at first. Each is named by one of its claims.
 alerted_stories = Table(
     "alerted_stories",
     metadata,

@@ -47,7 +47,7 @@ def save_answer(connection: Connection, tip_id: str, answer: dict[str, Any]) -> 
 
 
 def answer_to(connection: Connection, tip_id: str) -> dict[str, Any] | None:
-    """None while the tip waits."""
+    """Returns the worker's answer, or None while the tip waits."""
     row = connection.execute(select(tips.c.answer).where(tips.c.id == tip_id)).first()
     return row.answer if row else {"error": "The tip waited too long, and was deleted. Send it again."}
 

@@ -7,7 +7,7 @@ from typing import Any
 import streamlit as st
 
 from chtrumor_core.desk.predictions.evaluating import THREAD_QUESTIONS
-from chtrumor_core.desk.predictions.rivals import ranker_named
+from chtrumor_core.desk.predictions.models import model_named
 from chtrumor_core.desk.predictions.yardsticks import CURRENT, FILE, ONE_ANNOTATOR, RANDOM, yardsticks
 from chtrumor_core.desk.queue.queue import latest_numbers
 from chtrumor_core.errors import ModelError
@@ -87,7 +87,7 @@ def choose_rankers() -> list[ModelFolder]:
     rankers: dict[str, ModelFolder] = {}
     for name in asked:
         try:
-            ranker = ranker_named(name)
+            ranker = model_named(ModelKind.RANKER, name)
         except ModelError as error:
             show_message("error", str(error))
             continue

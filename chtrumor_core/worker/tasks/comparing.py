@@ -1,8 +1,9 @@
 """Scores a stream's labelled posts with a ranker that someone wants to compare."""
 
 from chtrumor_core.desk.background import Duty, JobKind
-from chtrumor_core.desk.predictions.rivals import ranker_named
+from chtrumor_core.desk.predictions.models import model_named
 from chtrumor_core.errors import ModelError
+from chtrumor_core.models.catalog.folder import ModelKind
 from chtrumor_core.store.posts.posts import posts_by_id
 from chtrumor_core.store.predictions import comparisons, predictions
 from chtrumor_core.store.work import Job
@@ -15,7 +16,7 @@ class Comparer(JobTask):
     duty, kinds = Duty.COMPARING, (JobKind.COMPARISON,)
 
     def run(self, job: Job) -> None:
-        folder = ranker_named(job.arguments["model"])
+        folder = model_named(ModelKind.RANKER, job.arguments["model"])
         with self.store.reading() as connection:
             ids = comparisons.unscored_ids(connection, job.arguments["stream_id"], folder.id)
         if not ids:

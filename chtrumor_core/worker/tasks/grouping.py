@@ -43,7 +43,7 @@ class Grouper(Task):
         return True
 
     def run_batch(self) -> None:
-        """While more claims are on their way, stories wait for a full batch, which groups them better."""
+        """Groups repeats first. Stories wait for a full batch of claims, which groups them better."""
         with self.store.reading() as connection:
             has_posts, claims = any(_flagged(connection, 1)), placing.unplaced(connection, CLAIMS_PER_BATCH)
         if has_posts:
@@ -67,7 +67,7 @@ class Grouper(Task):
             self._grouping.group(sources)
 
     def claim_in_story_of(self, post: Post, sentence: str | None) -> int | None:
-        """For a post that is not stored: a claim of the story that it would join."""
+        """Returns a claim of the story that a tip would join."""
         wording = Wording.of(post, sentence)
         with self.store.reading() as connection:
             copy = post_worded(connection, wording.key)
@@ -93,6 +93,6 @@ class Grouper(Task):
 
 
 def _flagged(connection: Connection, most: int) -> tuple[list[Post], list[str]]:
-    """A post is grouped once it has been scored, unless the ranker has failed."""
+    """Returns the posts to group. They wait for their scores, unless the ranker has failed."""
     waits = backlog.has_flagged_posts(connection) and not work.activity_of(connection, Duty.SCORING).error
     return grouping.flagged(connection, most, scored_only=waits)

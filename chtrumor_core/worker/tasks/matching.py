@@ -14,6 +14,7 @@ from chtrumor_core.models.claims.matching.judging import matcher_id
 from chtrumor_core.models.claims.matching.weights import WORTH_READING, bundled_weights
 from chtrumor_core.records.posts import Post
 from chtrumor_core.store import Connection, Store
+from chtrumor_core.store.claims.vectors import STORED_AS, packed, unpacked
 from chtrumor_core.store.factchecks import archives, look_ups
 from chtrumor_core.store.factchecks.look_ups import Answer, Found, Question
 from chtrumor_core.store.predictions.predictions import claim_sentences
@@ -30,7 +31,6 @@ _SECONDS_PER_STEP = 0.5
 _MATCHES_KEPT = 5
 # Looking for work reads every claim, so it may take only this share of the time.
 _SHARE_FOR_LOOKING = 0.05
-_STORED = np.dtype("<f2")
 
 
 @dataclass(frozen=True)
@@ -79,7 +79,7 @@ class Matching(Task):
             self._lined_up[:_CLAIMS_PER_STEP] = self._look_up(self._lined_up[:_CLAIMS_PER_STEP])
 
     def matches_for(self, post: Post, sentence: str | None) -> dict[int, Found]:
-        """For a post that is not stored: by the fact-checks' numbers, the best first."""
+        """Returns a tip's matches by the fact-checks' numbers, best first."""
         from chtrumor_core.models.claims.matching.texts import query_for
 
         with self.store.reading() as connection:
@@ -135,7 +135,7 @@ class Matching(Task):
         self.reporter.progress("Indexing fact-checks", self._to_embed - self._unembedded, self._to_embed)
         with self.store.reading() as connection:
             checks = look_ups.without_vectors(connection, _CHECKS_PER_STEP)
-        vectors = [_packed(vector) for vector in matcher.embed_checks(list(checks.values()))]
+        vectors = [packed(vector) for vector in matcher.embed_checks(list(checks.values()))]
         with self.store.writing() as connection:
             look_ups.save_vectors(connection, matcher.embedder.id, checks, vectors)
         self._unembedded = max(0, self._unembedded - _CHECKS_PER_STEP)
@@ -175,7 +175,7 @@ class Matching(Task):
             return None
         self._shelves.pop(invented, None)  # so that two are never in memory
         del shelf
-        vectors = np.stack([np.frombuffer(one.vector, _STORED) for one in stored])
+        vectors = np.stack([np.frombuffer(one.vector, STORED_AS) for one in stored])
         index = ArchiveIndex([one.check for one in stored], vectors)
         numbers, editions = [one.number for one in stored], np.array([one.edition for one in stored])
         self._shelves[invented] = _Shelf(edition, index, numbers, editions)
@@ -187,7 +187,7 @@ class Matching(Task):
         post = question.post
         with self.store.reading() as connection:
             texts = [query_for(claim_sentences(connection, [post]).get(post.id, post.text), post.quoted_text)]
-        if question.vector and _holds(question, texts[0], _unpacked(question.vector), shelf):
+        if question.vector and _holds(question, texts[0], unpacked(question.vector), shelf):
             return Answer(question, question.vector, None)
         if question.statement:
             texts.append(query_for(question.statement))
@@ -206,21 +206,13 @@ class Matching(Task):
             shelf.numbers[hit.position]: Found(hit.score, hit.judgement.likely, hit.position in debunked)
             for hit in hits
         }
-        return Answer(question, _packed(vectors[0]), scores)
+        return Answer(question, packed(vectors[0]), scores)
 
 
 def _holds(question: Question, query: str, vector: np.ndarray, shelf: _Shelf) -> bool:
-    """Whether its matches stand. Without this, each finished check would run the models on every claim."""
+    """Returns whether no newer fact-check is near enough to change the claim's matches."""
     if not question.seen or question.statement:
         return False
     start = int(np.searchsorted(shelf.editions, question.seen, side="right"))
     newer = shelf.index.compare(query, vector, start)
     return not (shelf.index.first_scores(newer, vector, bundled_weights()) >= WORTH_READING).any()
-
-
-def _packed(vector: np.ndarray) -> bytes:
-    return vector.astype(_STORED).tobytes()
-
-
-def _unpacked(stored: bytes) -> np.ndarray:
-    return np.frombuffer(stored, _STORED).astype(np.float32)

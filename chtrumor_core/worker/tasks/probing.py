@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from chtrumor_core.errors import ModelError
 from chtrumor_core.records.studies import ThreadStudy
-from chtrumor_core.store import Connection, Store
+from chtrumor_core.store import Store
 from chtrumor_core.store.cases import cases
 from chtrumor_core.store.predictions import probes
 from chtrumor_core.store.predictions.probes import Answer, Probe, ProbeKind
@@ -34,9 +34,6 @@ class Prober:
             with self._store.writing() as connection:
                 probes.tidy(connection)
             self._tidy_at = time.monotonic() + _SECONDS_BETWEEN_TIDYING
-
-    def has_question(self, connection: Connection) -> bool:
-        return probes.has_waiting(connection)
 
     def answer_next(self, *kinds: ProbeKind) -> bool:
         """Answers the latest question of these kinds, or of any kind. Returns False if none is waiting."""

@@ -8,7 +8,7 @@ from chtrumor_core.models.catalog.folder import ModelFolder, ModelKind
 from chtrumor_core.models.catalog.library import find_model, id_in_use
 from chtrumor_core.store import Connection, Store
 from chtrumor_core.store.posts import threads
-from chtrumor_core.store.predictions import backlog, predictions
+from chtrumor_core.store.predictions import backlog, predictions, probes
 from chtrumor_core.store.predictions.probes import ProbeKind
 from chtrumor_core.worker.model_task import ModelTask, check_probabilities
 from chtrumor_core.worker.tasks.probing import Prober
@@ -40,10 +40,10 @@ class Reader(ModelTask):
         return super().step()
 
     def has_backlog(self, connection: Connection, model_id: str) -> bool:
-        return backlog.has_flagged_threads(connection) or self._prober.has_question(connection)
+        return backlog.has_flagged_threads(connection) or probes.has_waiting(connection)
 
     def is_background(self, connection: Connection) -> bool:
-        return not (backlog.has_wanted_thread(connection) or self._prober.has_question(connection))
+        return not (backlog.has_wanted_thread(connection) or probes.has_waiting(connection))
 
     def predict(self, folder: ModelFolder) -> None:
         """Does the most urgent item.

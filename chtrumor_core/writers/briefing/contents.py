@@ -3,22 +3,12 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import date, datetime
+from datetime import datetime
 
+from chtrumor_core.records.fact_checks import Match
 from chtrumor_core.records.posts import Post, Stance
 from chtrumor_core.records.predictions import ScoredPost, ThreadReading
 from chtrumor_core.records.triage import ClaimState, Note
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class EarlierCheck:
-    claim: str
-    publisher: str | None = None
-    rating: str | None = None
-    published: date | None = None
-    url: str | None = None
-    invented: bool = False
-    confirmed: bool = False  # by a person; otherwise a model suggests it
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -28,7 +18,7 @@ class BriefedClaim:
     notes: Sequence[Note] = ()
     posts: Sequence[Post] = ()  # the one on the Queue's card first; none once all are deleted
     invented: bool = False
-    earlier: EarlierCheck | None = None
+    earlier: Match | None = None  # an earlier fact-check
     best_scored: ScoredPost | None = None
     reading: ThreadReading | None = None  # of the claim's longest thread
     reposts: int | None = None

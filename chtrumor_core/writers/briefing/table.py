@@ -35,9 +35,9 @@ def shortlist_row(claim: BriefedClaim) -> dict[str, str]:
         values |= {"text": post.text, "post_id": post.id, "author": post.author, "url": post.url}
     if times := claim.times:
         values |= {"first_posted_at": times[0].isoformat(), "last_posted_at": times[-1].isoformat()}
-    if check := claim.earlier:
-        column = "already_checked" if check.confirmed else "model_match"
-        values |= {column: earlier_check(check), f"{column}_url": check.url}
+    if match := claim.earlier:
+        column = "already_checked" if match.confirmed else "model_match"
+        values |= {column: earlier_check(match.check), f"{column}_url": match.check.url}
     if scored := claim.best_scored:
         values |= {"model_score": f"{scored.score:.6f}", "model_saw_in_training": int(scored.trained_on)}
     if claim.reading:

@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from datetime import datetime
 
 from chtrumor_core.phrasing import counted, day
+from chtrumor_core.records.fact_checks import FactCheck
 from chtrumor_core.records.posts import Post, Stance
 from chtrumor_core.records.predictions import two_places
 from chtrumor_core.records.triage import SHORTLIST
-from chtrumor_core.writers.briefing.contents import BriefedClaim, Briefing, EarlierCheck
-from chtrumor_core.writers.links import split_at_links
+from chtrumor_core.writers.briefing.contents import BriefedClaim, Briefing
+from chtrumor_core.writers.links import without_links
 
 INVENTED = "Invented for the sample: no such posts or accounts exist."
 _EXAMPLES = 3
@@ -51,8 +52,7 @@ def headline(claim: BriefedClaim) -> str:
     """The stated claim, else the start of its post in quotation marks."""
     if claim.state.statement:
         return claim.state.statement
-    text = claim.posts[0].text if claim.posts else ""
-    words = " ".join("".join(part for part, is_link in split_at_links(text) if not is_link).split())
+    words = without_links(claim.posts[0].text) if claim.posts else ""
     if len(words) > _HEADLINE_CHARACTERS:
         words = textwrap.wrap(words, _HEADLINE_CHARACTERS, break_on_hyphens=False)[0] + " …"
     return f"“{words}”" if words else f"Claim {claim.id}"
@@ -72,7 +72,7 @@ def decisions(claim: BriefedClaim) -> list[Fact]:
     if state.published_url:
         facts.append(Fact("Published at", state.published_url))
     if claim.earlier and claim.earlier.confirmed:
-        facts.append(Fact("Already checked", earlier_check(claim.earlier), claim.earlier.url))
+        facts.append(Fact("Already checked", earlier_check(claim.earlier.check), claim.earlier.check.url))
     return facts
 
 
@@ -93,11 +93,11 @@ def suggestions(claim: BriefedClaim) -> list[Fact]:
         elif reading.abstention:
             facts.append(Fact("From the replies", f"No leaning: {reading.abstention}"))
     if claim.earlier and not claim.earlier.confirmed:
-        facts.append(Fact("Possibly checked", earlier_check(claim.earlier), claim.earlier.url))
+        facts.append(Fact("Possibly checked", earlier_check(claim.earlier.check), claim.earlier.check.url))
     return facts
 
 
-def earlier_check(check: EarlierCheck) -> str:
+def earlier_check(check: FactCheck) -> str:
     known = (check.publisher, check.published and day(check.published), check.invented and "invented")
     source = ", ".join(part for part in known if part)
     return f"“{check.claim}”" + f" rated {check.rating}" * bool(check.rating) + f" ({source})" * bool(source)
@@ -115,8 +115,7 @@ def examples(claim: BriefedClaim) -> list[Post]:
     """The claim's first post, then its most reposted other wordings."""
     different: dict[str, Post] = {}
     for post in (*claim.posts[:1], *sorted(claim.posts[1:], key=lambda post: -(post.reposts or 0))):
-        words = "".join(part for part, is_link in split_at_links(post.text) if not is_link)
-        different.setdefault(" ".join(words.casefold().split()), post)
+        different.setdefault(without_links(post.text).casefold(), post)
     return list(different.values())[:_EXAMPLES]
 
 

@@ -105,7 +105,7 @@ def _entry(pin: Pin, public: Collection[str]) -> _Entry:
 
 
 def _quoted(text: str, public: Collection[str], with_links: bool) -> str:
-    """A mention names an account and a link may lead to one, so each is kept only if it was made public."""
+    """Hides the mentions and links that nobody made public, because they may identify an account."""
 
     def masked(mention: re.Match[str]) -> str:
         return mention[0] if mention[1].casefold() in public else "@…"
