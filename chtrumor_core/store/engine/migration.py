@@ -1,6 +1,7 @@
 """Finds a database's schema, and migrates it to this release's."""
 
 from functools import cache
+from pathlib import Path
 
 from alembic import command
 from alembic.config import Config
@@ -42,18 +43,18 @@ def schema_of(connection: Connection) -> str | None:
 
 def is_current(connection: Connection) -> bool:
     revision = schema_of(connection)
-    if revision and revision not in _revisions():
+    if revision and revision not in _revisions(MIGRATIONS):
         raise NewerDatabaseError(
             f"The database {place_of(connection.engine)} was written by a newer chtrumor, and has been left "
             "as it is. Upgrade chtrumor, or use another workspace."
         )
-    return revision == _revisions()[0]
+    return revision == _revisions(MIGRATIONS)[0]
 
 
 @cache
-def _revisions() -> list[str]:
+def _revisions(folder: Path) -> list[str]:
     """Returns the revisions that this release knows, newest first."""
-    return [script.revision for script in ScriptDirectory(str(MIGRATIONS)).walk_revisions()]
+    return [script.revision for script in ScriptDirectory(str(folder)).walk_revisions()]
 
 
 def upgrade(connection: Connection, revision: str = "head") -> None:
