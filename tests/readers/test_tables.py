@@ -2,6 +2,7 @@ import csv
 import io
 from datetime import UTC, datetime
 
+import clevercsv
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -214,6 +215,16 @@ def test_bad_rows_cost_only_themselves(read, report):
     posts = read(table)
     assert [(post.text, post.likes) for post in posts] == [("Two\nlines", 1200), ("Last", None)]
     assert [rejection.line for rejection in report.rejected] == [4, 5, 8, 10]
+
+
+def test_the_sniffer_is_shown_no_long_word(read, monkeypatch):
+    shown, sniff = [], clevercsv.Sniffer.sniff
+    monkeypatch.setattr(
+        clevercsv.Sniffer, "sniff", lambda self, text, **more: shown.append(text) or sniff(self, text, **more)
+    )
+    text = "口罩没有用" * 6000
+    assert texts(read(f'id;text\n1;"One; two"\n2;{text}\n')) == ["One; two", text]
+    assert 0 < max(map(len, shown)) < 200
 
 
 def test_hand_typed_tables(read):

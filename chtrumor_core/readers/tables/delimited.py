@@ -16,6 +16,8 @@ csv.field_size_limit(max(csv.field_size_limit(), limits.ROW_CHARACTERS))
 
 DELIMITERS = "\t,;|"
 _SNIFFED_CHARACTERS = 2**16
+# The sniffer's time grows with the square of a word's length, and a Chinese or Thai text is one long word.
+_LONG_WORD = re.compile(r"""([^\s,;|"'\\]{100})[^\s,;|"'\\]+""")
 _BARE_QUOTE = re.compile(r'[^\t"\r\n\ufeff]"[^\t"\r\n]')  # a writer that quotes would have doubled it
 _ROW_INSIDE_A_CELL = re.compile(r"[\n\t]\d{15,20}(\.0)?\t|\t\d{15,20}\r?\n")
 
@@ -42,11 +44,8 @@ def bounded_lines(text: TextIO, name: str) -> Iterator[str]:
 def sniffed_dialect(head: str, delimiters: str) -> Dialect:
     """Quotes are assumed, because a spreadsheet's first quoted cell may come late."""
     sample = head if len(head) <= _SNIFFED_CHARACTERS else head[:_SNIFFED_CHARACTERS].rpartition("\n")[0]
-    found = (
-        clevercsv.Sniffer().sniff(sample.replace("\0", ""), delimiters=list(delimiters))
-        if sample.strip("\0 \r\n")
-        else None
-    )
+    sample = _LONG_WORD.sub(r"\1", sample.replace("\0", ""))
+    found = clevercsv.Sniffer().sniff(sample, delimiters=list(delimiters)) if sample.strip(" \r\n") else None
     dialect: Dialect = {"delimiter": (found and found.delimiter) or delimiters[0]}
     if found and found.escapechar == "\\" and '\\"' in sample and '""' not in sample.replace('\\"', ""):
         dialect["escapechar"] = "\\"
