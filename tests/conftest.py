@@ -1,9 +1,12 @@
 import gc
 import socket
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import settings
+
+from tests.tiny_models import save_tiny_encoder, train_tiny_models
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -37,6 +40,15 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("CHTRUMOR_NAME", "tester")
     monkeypatch.delenv("CHTRUMOR_DATABASE_URL", raising=False)
     return folder
+
+
+@pytest.fixture(scope="session")
+def trained(tmp_path_factory):
+    """The tiny models and their encoder. Copy `models` into a workspace to put them in use."""
+    root = tmp_path_factory.mktemp("trained")
+    encoder = save_tiny_encoder(root / "encoder")
+    ranker, thread = train_tiny_models(root / "home", encoder)
+    return SimpleNamespace(encoder=encoder, models=root / "home" / "models", ranker=ranker, thread=thread)
 
 
 @pytest.fixture(scope="session")

@@ -6,11 +6,13 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from contextlib import closing
 from functools import cache
 from pathlib import Path
 from unittest import mock
 
 import pytest
+from sqlalchemy import event
 
 from chtrumor_core.desk.posts import importing
 from chtrumor_core.desk.posts.streams import find_stream
@@ -42,11 +44,32 @@ def store(request, monkeypatch):
     monkeypatch.setattr(importing, "_SECONDS_BETWEEN_TRANSACTIONS", 0)
     if request.param == "postgres":
         use_postgres(request)
-    else:
-        (private_home() / "chtrumor.db").write_bytes(_blank_database())
+    with closing(Store.open() if request.param == "postgres" else blank_sqlite_store()) as opened:
+        yield opened
+
+
+def blank_sqlite_store():
+    """Gives the workspace a new database. Its connections don't wait for the disk, which no test can see."""
+    (private_home() / "chtrumor.db").write_bytes(_blank_database())
     opened = Store.open()
-    yield opened
-    opened.close()
+    event.listen(
+        opened.engine, "connect", lambda connection, _: connection.execute("PRAGMA synchronous = OFF")
+    )
+    opened.engine.update_execution_options(compiled_cache=_STATEMENTS)
+    return opened
+
+
+class _SharedStatements(dict):
+    """Keeps compiled SQL from test to test. SQLAlchemy's own keys start with an object of each engine."""
+
+    def get(self, key):
+        return super().get(key[1:])
+
+    def __setitem__(self, key, compiled):
+        super().__setitem__(key[1:], compiled)
+
+
+_STATEMENTS = _SharedStatements()
 
 
 @cache

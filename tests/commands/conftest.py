@@ -5,15 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from chtrumor_core.cli import main
-from tests.tiny_models import ranker_posts, save_tiny_encoder, thread_posts, train_tiny_models, write_posts
-
-
-@pytest.fixture(scope="session")
-def trained(tmp_path_factory):
-    root = tmp_path_factory.mktemp("trained")
-    encoder = save_tiny_encoder(root / "encoder")
-    ranker, thread = train_tiny_models(root / "home", encoder)
-    return SimpleNamespace(encoder=encoder, models=root / "home" / "models", ranker=ranker, thread=thread)
+from tests.tiny_models import ranker_posts, thread_posts, write_posts
 
 
 @pytest.fixture

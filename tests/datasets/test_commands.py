@@ -2,20 +2,17 @@ import subprocess
 import sys
 
 from chtrumor_core import datasets
+from tests.commands.conftest import chtrumor
+
+__all__ = ["chtrumor"]
 
 
-def run(*arguments):
-    program = "from chtrumor_core.cli import main; main()"
-    command = [sys.executable, "-c", program, "datasets", *map(str, arguments)]
-    return subprocess.run(command, capture_output=True, text=True, check=False)
+def test_the_list_gives_state_credit_and_terms(saved, chtrumor):
+    assert not chtrumor("datasets", "add", "semeval2017", *(saved / "semeval2017").iterdir()).failed
 
+    listing = chtrumor("datasets").out
 
-def test_the_list_gives_state_credit_and_terms(saved):
-    assert run("add", "semeval2017", *(saved / "semeval2017").iterdir()).returncode == 0
-
-    listing = run().stdout
-
-    assert listing == run("list").stdout
+    assert listing == chtrumor("datasets", "list").out
     assert "semeval2017: ready (train, dev, test)" in listing
     assert "pheme: not downloaded" in listing
     assert all(
@@ -23,23 +20,22 @@ def test_the_list_gives_state_credit_and_terms(saved):
     )
 
 
-def test_download_skips_what_is_there_unless_asked(published):
-    assert run("download", "checkthat2020", "covid-rumor").returncode == 0
+def test_download_skips_what_is_there_unless_asked(published, chtrumor):
+    assert not chtrumor("datasets", "download", "checkthat2020", "covid-rumor").failed
     assert datasets.is_present("checkthat2020")
     assert datasets.is_present("covid-rumor")
 
     published["checkthat2020"].clear()
-    assert "already in the workspace" in run("download", "checkthat2020").stdout
-    failed = run("download", "checkthat2020", "--again")
-    assert failed.returncode != 0
-    assert "404" in failed.stderr
-    assert "Traceback" not in failed.stderr
+    assert "already in the workspace" in chtrumor("datasets", "download", "checkthat2020").out
+    refused = chtrumor("datasets", "download", "checkthat2020", "--again")
+    assert refused.failed
+    assert "404" in refused.err
 
 
-def test_a_typo_is_reported_before_any_download():
-    failed = run("download", "checkthat2020", "phem")
-    assert failed.returncode != 0
-    assert "'phem'" in failed.stderr
+def test_a_typo_is_reported_before_any_download(chtrumor):
+    refused = chtrumor("datasets", "download", "checkthat2020", "phem")
+    assert refused.failed
+    assert "'phem'" in refused.err
     assert not datasets.is_present("checkthat2020")
 
 

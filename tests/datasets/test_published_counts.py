@@ -1,6 +1,7 @@
 """The real sets give the counts that their publishers report."""
 
 from collections import Counter
+from functools import cache
 
 import pytest
 
@@ -17,9 +18,11 @@ TESTS = APP_ROOT / "benchmarks" / "ranker-tests"
 pytestmark = pytest.mark.slow
 
 
-@pytest.fixture
+@pytest.fixture(scope="module")
 def load(shared):
-    return lambda name, split: datasets.load(name, split, copy=shared / "data" / name)
+    """Reads each split once, since PHEME alone has 100,000 files."""
+    read = datasets.load
+    return cache(lambda name, split: read(name, split, copy=shared / "data" / name))
 
 
 def thread_ids(posts):
@@ -69,7 +72,8 @@ def test_rumoureval(name, split, threads, size, load):
     assert {post.id for post in posts if post.veracity} == thread_ids(posts)
 
 
-def test_the_projects_grades_find_their_posts(shared):
+def test_the_projects_grades_find_their_posts(shared, load, monkeypatch):
+    monkeypatch.setattr(datasets, "load", lambda name, split, copy: load(name, split))
     sources = public_posts(GRADED_SOURCES, [shared / "data"], ReadReport(), silent)
     files = sorted((graded.FOLDER / "labels").glob("*.tsv"))
     found = graded.real_posts(files, (post for _, posts in sources for post in posts))

@@ -14,9 +14,7 @@ from chtrumor_core.models.catalog.folder import ModelKind
 from tests.tiny_models import (
     NAME,
     ranker_posts,
-    save_tiny_encoder,
     tiny_presets,
-    train_tiny_models,
     write_posts,
 )
 
@@ -25,13 +23,12 @@ CONTRARY_SEED = 3
 
 
 @pytest.fixture(scope="session")
-def rival_folders(tmp_path_factory):
+def rival_folders(trained, tmp_path_factory):
     root = tmp_path_factory.mktemp("rivals")
-    encoder = save_tiny_encoder(root / "encoder")
-    train_tiny_models(root, encoder)
+    shutil.copytree(trained.models, root / "models")
     flipped = [replace(one, check_worthy=not one.check_worthy) for one in ranker_posts(seed=CONTRARY_SEED)]
     data = write_posts(root / "flipped.jsonl", flipped)
-    with mock.patch.dict(os.environ, CHTRUMOR_HOME=str(root)), tiny_presets(encoder):
+    with mock.patch.dict(os.environ, CHTRUMOR_HOME=str(root)), tiny_presets(trained.encoder):
         arguments = ["train", "ranker", "--preset", NAME, "--data", str(data), "--name", CONTRARY]
         assert CliRunner().invoke(app, arguments, catch_exceptions=False).exit_code == 0
     return root / "models"

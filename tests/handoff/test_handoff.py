@@ -15,6 +15,7 @@ from chtrumor_core.desk.claims.triage import add_note, change
 from chtrumor_core.desk.posts.streams import delete_stream
 from chtrumor_core.errors import ModelError
 from chtrumor_core.factchecks.reading import read_fact_checks
+from chtrumor_core.models.catalog import library
 from chtrumor_core.records.triage import Verdict
 from tests.workspaces import RANKER, READER, add, post, read_thread, score, thread_of, tweet_id
 
@@ -23,7 +24,7 @@ from tests.workspaces import RANKER, READER, add, post, read_thread, score, thre
 def models(monkeypatch):
     ids = {"ranker": RANKER, "thread": READER}
     monkeypatch.setattr(
-        handoff, "find_model", lambda kind: SimpleNamespace(id=ids[kind], encoder_name="tiny")
+        library, "find_model", lambda kind: SimpleNamespace(id=ids[kind], encoder_name="tiny")
     )
 
 
@@ -75,7 +76,7 @@ def test_the_shortlist_comes_out_without_a_model(store, chtrumor, monkeypatch):
 
     add(store, "monday", [post(0)])
     decide(store, 0, status="to-check", owner="Ben")
-    monkeypatch.setattr(handoff, "find_model", damaged)
+    monkeypatch.setattr(library, "find_model", damaged)
     assert "**Owner:** Ben" in chtrumor("export", "shortlist").out
 
 

@@ -88,7 +88,7 @@ def test_ct_bert_cnn_is_built_beside_the_current_model_or_fails_with_the_next_st
         run_job(store, find_job(store, job_id))
         return find_job(store, job_id)
 
-    encoders = stand_in_for_ct_bert(trained / "encoder", tmp_path / "encoders")
+    encoders = stand_in_for_ct_bert(trained.encoder, tmp_path / "encoders")
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", True)
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "no-cache"))
     assert "Can't download the encoder digitalepidemiologylab" in built().error

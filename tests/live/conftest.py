@@ -4,9 +4,9 @@ from contextlib import closing
 import pytest
 
 from chtrumor_core.live import settings
-from chtrumor_core.store import Store
 from tests.commands.conftest import chtrumor  # noqa: F401
 from tests.live.fakes import FakeBluesky, FakeMastodon, FakeX
+from tests.workspaces import blank_sqlite_store
 
 OPTIONAL = (
     settings.BLUESKY_HANDLE,
@@ -50,7 +50,7 @@ def fakes(monkeypatch, tmp_path):
 
 @pytest.fixture
 def store():
-    with closing(Store.open()) as opened:
+    with closing(blank_sqlite_store()) as opened:
         yield opened
 
 

@@ -86,6 +86,7 @@ def test_the_papers_models_train_on_their_data_and_never_on_a_test_post(encoder_
 
 
 @pytest.mark.parametrize("on_gpu", [False, True])
+@pytest.mark.slow
 def test_ct_bert_cnn_loads_a_pickled_encoder_and_reports_beside_the_current_model(
     encoder_folder, tmp_path, monkeypatch, on_gpu
 ):

@@ -165,6 +165,7 @@ def test_a_post_is_encoded_once_until_it_is_crowded_out():
 
 
 @pytest.mark.parametrize("task", ["stance", "veracity"])
+@pytest.mark.slow
 def test_a_single_task_model_learns_its_task_and_reads_no_thread_for_users(packed, save, task):
     settings = replace(packed, tasks=task, cross_task=False, post_attention=False)
     network = train_thread_model(settings, replace(BRIEF, epochs=12), find_threads(thread_posts(48)))

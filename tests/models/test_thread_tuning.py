@@ -27,6 +27,7 @@ from tests.tiny_models import thread_posts
 UNSEEN = find_threads(thread_posts(12, seed=1))
 
 
+@pytest.mark.slow
 def test_the_default_recipe_learns_both_tasks_and_judges_only_its_encoders_language(encoder_folder, tmp_path):
     encoder = EncoderSettings(str(encoder_folder), tuning="layers", saved_bits=4)
     settings = replace(PRESETS["default"].settings, encoder=encoder, width=16, least_confidence=0)

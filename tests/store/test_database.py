@@ -57,7 +57,7 @@ def test_the_migrations_give_the_counters_in_the_code(store):
 @only_sqlite
 def test_durability_settings(store):
     settings = [
-        rows(store, f"PRAGMA {name}")[0][0] for name in ("journal_mode", "synchronous", "foreign_keys")
+        rows(Store.open(), f"PRAGMA {name}")[0][0] for name in ("journal_mode", "synchronous", "foreign_keys")
     ]
     assert settings == ["wal", 2, 1]
 

@@ -3,6 +3,7 @@
 import ast
 import inspect
 import re
+import textwrap
 from functools import cache
 
 from chtrumor_core.desk import background
@@ -29,7 +30,7 @@ def is_ours(value):
 def writes_unguarded(function, callers=()):
     if hasattr(function, "right") or function in callers:
         return False
-    tree = ast.parse(inspect.getsource(function))
+    tree = ast.parse(textwrap.dedent(inspect.getsource(function)))
     if any(isinstance(node, ast.Attribute) and node.attr in WRITES for node in ast.walk(tree)):
         return True
     called = filter(is_ours, referred_to(tree, vars(inspect.getmodule(function))))

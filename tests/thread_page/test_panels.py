@@ -17,7 +17,6 @@ from chtrumor_core.models.catalog.library import find_model
 from chtrumor_core.models.catalog.track_record import track_record
 from chtrumor_core.records.posts import Thread, Veracity
 from chtrumor_core.records.predictions import Abstention
-from chtrumor_core.store import Store
 from chtrumor_core.store.predictions import probes
 from chtrumor_core.ui.shared.labelling import key_of
 from chtrumor_core.ui.shared.markup import escape
@@ -29,7 +28,7 @@ from chtrumor_core.ui.thread.heatmap import attention_panel
 from chtrumor_core.ui.thread.tree import show_tree
 from chtrumor_core.ui.thread.verdict import reading_panel, show_cautions
 from tests.thread_page.readings import reading_of, study_of
-from tests.workspaces import add, post, tweet_id
+from tests.workspaces import add, blank_sqlite_store, post, tweet_id
 
 
 def drawn(panel, *arguments):
@@ -58,7 +57,7 @@ def thread_with(replies):
 
 @pytest.fixture
 def opened():
-    store, thread = Store.open(), thread_with(3)
+    store, thread = blank_sqlite_store(), thread_with(3)
     conversation = Conversation(thread, None, reading_of(thread, Veracity.FALSE))
     yield OpenThread(store, add(store, "Posts", thread.posts), conversation, *map(find_model, ModelKind))
     store.close()

@@ -3,7 +3,6 @@ import shutil
 import pytest
 
 from chtrumor_core.models.catalog.folder import ModelKind
-from tests.tiny_models import save_tiny_encoder, train_tiny_models
 from tests.workspaces import store
 
 __all__ = ["store"]
@@ -18,18 +17,12 @@ def no_models(home, monkeypatch):
         (home / "models" / f"{kind}-in-use.txt").write_text("absent")
 
 
-@pytest.fixture(scope="session")
-def trained_models(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("trained")
-    return folder / "models", train_tiny_models(folder, save_tiny_encoder(folder / "encoder"))
-
-
 @pytest.fixture
-def install_models(trained_models, home):
+def install_models(trained, home):
     """Returns the ranker and the thread model."""
 
     def install():
-        shutil.copytree(trained_models[0], home / "models", dirs_exist_ok=True)
-        return trained_models[1]
+        shutil.copytree(trained.models, home / "models", dirs_exist_ok=True)
+        return trained.ranker, trained.thread
 
     return install
