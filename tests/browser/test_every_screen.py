@@ -65,13 +65,13 @@ def url(serve, tiny_models):
     copies = [post(number, text=rumour, created_at=now) for number in range(11, 14)]
     add(store, "rising", [post(10, created_at=now - timedelta(days=1)), *copies])
     claims_of(store, [one.id for one in copies])
+    add(store, "wells", saved.POSTS)
+    saved.save(store)
     first, *_ = posts = stored_posts(store, find_stream(store, import_sample(store).stream))
     change(store, [claim_of(store, first.id)], "ann", status="checking", owner="ann", statement="It is shut")
     for number, one in enumerate(posts[:4]):
         annotate(store, one.id, Question.CHECK_WORTHY, "yes", "ann")
         annotate(store, one.id, Question.CHECK_WORTHY, "yes" if number else "no", "bo")
-    add(store, "wells", saved.POSTS)
-    saved.save(store)
     predictor = Predictor(store)
     while predictor.step():
         pass

@@ -5,11 +5,13 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
+from chtrumor_core.desk.claims.related import waiting_count
 from chtrumor_core.store import Store
 from tests.browser.actions import card, choose, open_menu, upload
+from tests.browser.conftest import PATIENCE_MS
 from tests.browser.test_every_screen import faults_on
 from tests.screenshots import SAID, screenshot
-from tests.workspaces import stored_posts
+from tests.workspaces import stored_posts, wait_for
 
 pytestmark = [pytest.mark.real_encoder, pytest.mark.usefixtures("tiny_models")]
 
@@ -35,6 +37,8 @@ def test_a_chats_picture_is_shown_and_corrected_and_a_tip_finds_its_story(page, 
     choose(page, "Save the text")
     expect(page.locator(".source")).to_contain_text(corrected)
 
+    store = Store.open()
+    wait_for(lambda: not waiting_count(store), PATIENCE_MS / 1000)  # a tip meets only the stories made so far
     page.set_viewport_size({"width": 390, "height": 844})
     page.goto(f"{url}/tip")
     send = page.get_by_test_id("stChatInputSubmitButton")
@@ -51,4 +55,4 @@ def test_a_chats_picture_is_shown_and_corrected_and_a_tip_finds_its_story(page, 
     expect(page.locator(".st-key-tip-story")).to_contain_text("no story so far")
     choose(page, "Keep")
     expect(page.get_by_text("Kept in “Tips”.")).to_be_visible()
-    assert [one.text for one in stored_posts(Store.open())] == [corrected, SHARKS]
+    assert [one.text for one in stored_posts(store)] == [corrected, SHARKS]
