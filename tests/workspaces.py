@@ -12,7 +12,7 @@ from pathlib import Path
 from unittest import mock
 
 import pytest
-from sqlalchemy import event
+from sqlalchemy import Engine, event
 
 from chtrumor_core.desk.posts import importing
 from chtrumor_core.desk.posts.streams import find_stream
@@ -55,7 +55,6 @@ def blank_sqlite_store():
     event.listen(
         opened.engine, "connect", lambda connection, _: connection.execute("PRAGMA synchronous = OFF")
     )
-    opened.engine.update_execution_options(compiled_cache=_STATEMENTS)
     return opened
 
 
@@ -70,6 +69,12 @@ class _SharedStatements(dict):
 
 
 _STATEMENTS = _SharedStatements()
+
+
+@event.listens_for(Engine, "engine_connect")
+def _share_statements(connection):
+    if connection.engine.name == "sqlite":
+        connection.execution_options(compiled_cache=_STATEMENTS)
 
 
 @cache

@@ -21,8 +21,8 @@ pytestmark = pytest.mark.slow
 @pytest.fixture(scope="module")
 def load(shared):
     """Reads each split once, since PHEME alone has 100,000 files."""
-    read = datasets.load
-    return cache(lambda name, split: read(name, split, copy=shared / "data" / name))
+    read, data = datasets.load, shared / "data"
+    return cache(lambda name, split: read(name, split, copy=data / name if (data / name).is_dir() else data))
 
 
 def thread_ids(posts):

@@ -45,6 +45,7 @@ def taught(packed):
     return train_thread_model(packed, replace(BRIEF, epochs=12), threads)
 
 
+@pytest.mark.slow
 def test_one_checkpoint_learns_both_tasks(taught, save):
     report = thread_report(UNSEEN, ThreadModel(save(taught)).read_all(UNSEEN))
     assert report.reply_stance.macro_f1.value > 0.8  # chance is 0.25
@@ -98,6 +99,7 @@ def test_every_post_is_read_and_attention_sums_to_one(request, save, shape, repl
     assert ThreadReading.from_record(json.loads(json.dumps(asdict(reading)))) == reading
 
 
+@pytest.mark.slow
 def test_replies_past_the_limit_are_counted(taught, save, monkeypatch):
     monkeypatch.setattr("chtrumor_core.models.threads.model.MAX_POSTS", 3)
     reading = ThreadModel(save(taught)).read(UNSEEN[0])
@@ -129,6 +131,7 @@ def test_it_abstains_and_still_gives_the_probabilities(paper, replies, lead, abs
     assert sum(outcome.veracity.values()) == pytest.approx(1)
 
 
+@pytest.mark.slow
 def test_a_study_matches_reading_each_smaller_thread(taught, save):
     model, thread = ThreadModel(save(taught)), UNSEEN[1]
     study = model.study(thread)
@@ -144,6 +147,7 @@ def test_a_study_matches_reading_each_smaller_thread(taught, save):
         assert [sum(row) for row in head] == pytest.approx([1] * 5, abs=1e-3)
 
 
+@pytest.mark.slow
 def test_leaving_out_the_denials_moves_the_verdict(taught, save):
     model, thread = ThreadModel(save(taught)), UNSEEN[1]
     denials = [reply.id for reply in thread.replies if reply.stance == "deny"]

@@ -8,16 +8,30 @@ import pytest
 from chtrumor_core import rank
 from chtrumor_core.desk.annotation.annotating import annotate
 from chtrumor_core.desk.background import Duty, retry
+from chtrumor_core.desk.claims.claims import claim_of
 from chtrumor_core.desk.posts.conversation import read_next
 from chtrumor_core.desk.queue.headline import Headline
 from chtrumor_core.desk.queue.queue import listing, provisional_count, queue_page
 from chtrumor_core.models.catalog.folder import MANIFEST
 from chtrumor_core.records.posts import Question
+from chtrumor_core.records.predictions import ScoredPost, Sentence
 from chtrumor_core.store import work
+from chtrumor_core.store.predictions import predictions
 from chtrumor_core.store.queue.query import QueueQuery
 from chtrumor_core.worker.tasks import scoring
+from tests.embedders import group_all
 from tests.tiny_models import ranker_posts
-from tests.workspaces import Predictor, add, assert_sources_are_true, post, rows, thread_of, tweet_id
+from tests.workspaces import (
+    Predictor,
+    add,
+    assert_sources_are_true,
+    only_sqlite,
+    post,
+    rows,
+    stored_posts,
+    thread_of,
+    tweet_id,
+)
 
 THREADS = [one for n in (10, 20, 30) for one in (post(n), post(n + 1, parent=n))]
 
@@ -147,3 +161,34 @@ def test_new_labels_replies_and_models_bring_new_work(store, install_models, hom
     finish(predictor)
     assert done(store) == (8, 6)
     assert rows(store, "SELECT id FROM posts WHERE unscored UNION SELECT id FROM threads WHERE unread") == []
+
+
+@only_sqlite
+def test_a_long_post_is_regrouped_when_its_final_score_names_another_sentence(
+    store, install_models, monkeypatch
+):
+    ranker, _ = install_models()
+    chat, claim = (
+        "What a lovely morning it is in the garden. " * 15,
+        "Every village well was poisoned overnight.",
+    )
+    long = post(1, text=chat + claim)
+    add(store, "tips", [post(0, text=claim), long])
+
+    def scored(one, start, **more):
+        return ScoredPost(
+            one, 0.9, False, sentence=Sentence(one.text[start:][:42], start, start + 42), **more
+        )
+
+    with store.writing() as connection:
+        provisional = [scored(one, 0, provisional=True) for one in stored_posts(store)]
+        predictions.save_scores(connection, ranker.id, provisional)
+    group_all(store)
+    assert claim_of(store, long.id) != claim_of(store, tweet_id(0))
+    monkeypatch.setattr(
+        "chtrumor_core.models.ranker.model.Ranker.score",
+        lambda _, posts: [scored(one, one.text.index(claim)) for one in posts],
+    )
+    finish(Predictor(store).scorer)
+    group_all(store)
+    assert claim_of(store, long.id) == claim_of(store, tweet_id(0))

@@ -19,6 +19,7 @@ from chtrumor_core.models.ranker.settings import RankerSettings
 from chtrumor_core.records.posts import Post
 from chtrumor_core.records.predictions import ScoredPost
 from chtrumor_core.store import Connection, Store
+from chtrumor_core.store.posts.derived import update_by_sentence
 from chtrumor_core.store.posts.posts import latest_number
 from chtrumor_core.store.predictions import backlog, predictions
 from chtrumor_core.worker.model_task import ModelTask, check_probabilities
@@ -100,7 +101,11 @@ class Scorer(ModelTask):
         if posts:
             scored = self._scored(folder, self._fast or self.ranker_in(folder), posts)
             with self.store.writing() as connection:
+                before = predictions.claim_sentences(connection, posts)
                 predictions.save_scores(connection, folder.id, scored)
+                after = predictions.claim_sentences(connection, posts)
+                if changed := [post_id for post_id in after if after[post_id] != before.get(post_id)]:
+                    update_by_sentence(connection, changed)
 
     def _fast_ranker(self, in_use: ModelFolder) -> "Ranker | None":
         if self._fast or self._lacks_fast or in_use.name == FAST:
