@@ -40,6 +40,8 @@ def steps_bar(
             ("Previous", ":material/expand_less:", around.previous_id),
             ("Next", ":material/expand_more:", around.next_id),
         ):
-            parameters = {**back, "post": next_to or ""}
-            st.page_link(page, label=label, icon=icon, query_params=parameters, disabled=next_to is None)
+            if next_to:
+                st.page_link(page, label=label, icon=icon, query_params={**back, "post": next_to})
+            else:  # a disabled page link does not tell screen readers that it is disabled
+                st.button(label, key=f"no-{label}", icon=icon, type="tertiary", disabled=True)
         name_field()
