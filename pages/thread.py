@@ -49,19 +49,20 @@ with page("Thread") as store:
     st.html(STYLE)
     navigation_bar(opened, view)
     reading = conversation.reading
-    left, middle, right = st.container(key="thread-top").columns([1.8, 1.1, 1.1], border=True, gap="xsmall")
-    with left:
+    with st.container(border=True):
         source_panel(opened)
         conversation_tools(store, thread)
-    with middle:
-        model_verdict(opened)
-    with right:
-        desk_verdict(opened)
     # Each part has a container of its own, so that the tree keeps its folds when one above it appears.
     with st.container(gap="xsmall"):
         show_cautions(thread, reading)
         if reading:
             digest_panel(thread, reading, opened.stance_labels())
+    left, right = st.columns(2, border=True, gap="xsmall")
+    with left:
+        model_verdict(opened)
+    with right:
+        desk_verdict(opened)
+    with st.container(gap="xsmall"):
         if reading and reading.judged_replies:
             attention_with_effects(opened, reading)
             probe_panel(store, thread, reading, model)

@@ -26,7 +26,7 @@ from chtrumor_core.readers import ReadOptions
 from chtrumor_core.records.cautions import cautions
 from chtrumor_core.records.conversations import find_threads, is_reply, reply_tree
 from chtrumor_core.records.posts import Thread, Veracity
-from chtrumor_core.records.predictions import ThreadReading
+from chtrumor_core.records.predictions import Abstention, ThreadReading
 from chtrumor_core.writers import write_json_lines
 from chtrumor_core.writers.predictions import reading_record
 
@@ -103,9 +103,11 @@ def _write(
 
 def _write_table(thread: Thread, reading: ThreadReading, out: BinaryIO) -> None:
     odds = ", ".join(f"{name} {probability:.0%}" for name, probability in reading.veracity.items())
-    verdict = f"leans {reading.verdict}" if reading.verdict else f"{reading.abstention}, so no verdict"
+    verdict = reading.leaning.lower() if reading.verdict else f"{reading.abstention}, so no verdict"
+    if reading.abstention is not Abstention.UNKNOWN_LANGUAGE:
+        verdict += f" ({odds})"
     seen = " [the model was trained or tuned on this thread]" if reading.trained_on else ""
-    out.write(f"Thread {printable(thread.id)}: {verdict} ({odds}){seen}\n".encode())
+    out.write(f"Thread {printable(thread.id)}: {verdict}{seen}\n".encode())
     if is_reply(thread.source):
         out.write(b"Caution: The source post is missing, so the first reply stands in for it.\n")
     for caution in cautions(thread, reading):

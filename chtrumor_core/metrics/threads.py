@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from chtrumor_core.metrics.classification import ClassificationReport, classification_report
 from chtrumor_core.metrics.significance import McNemar, mcnemar
 from chtrumor_core.records.posts import Stance, Thread, Veracity
-from chtrumor_core.records.predictions import ThreadReading
+from chtrumor_core.records.predictions import Abstention, ThreadReading
 
 STANCE_F1 = "Stance macro-F1"
 VERDICT_F1 = "Verdict macro-F1"
@@ -96,11 +96,13 @@ def reply_guesses(threads: Sequence[Thread], readings: Sequence[ThreadReading]) 
 
 
 def veracity_guesses(threads: Sequence[Thread], readings: Sequence[ThreadReading]) -> list[Guess]:
-    """Takes each thread's likeliest veracity, even where the model abstains."""
+    """Takes each thread's likeliest veracity, even where the model abstains, if it can read the source."""
     return [
         Guess(thread.id, thread.id, thread.source.veracity, reading.likeliest_veracity)
         for thread, reading in zip(threads, readings, strict=True)
-        if thread.source.veracity and reading.veracity
+        if thread.source.veracity
+        and reading.veracity
+        and reading.abstention is not Abstention.UNKNOWN_LANGUAGE
     ]
 
 

@@ -43,8 +43,7 @@ from chtrumor_core.records.posts import Thread
 
 _UNREPORTED = ("qazvinian2011", "reddit-agreement")  # they only help in training
 _SEEN_EVENTS = (
-    "SemEval-2017 and RumourEval 2019 share their news events with PHEME, so no verdict is measured on them. "
-    "The default recipe was chosen by leaving out those events, which flatters “New events” a little."
+    "SemEval-2017 and RumourEval 2019 share their news events with PHEME, so no verdict is measured on them."
 )
 _HELD_OUT_COVID = (
     "The COVID test threads are a random fifth of that set. They share its topics and its way of wording "
@@ -116,7 +115,7 @@ class _Run:
         dev = [Thread(one.posts[:MAX_POSTS]) for one in self.dev if one.source.veracity and one.replies]
         if self.settings.tasks != "stance":
             logits = [layers.answer(encode(thread)).veracity_logits for thread in dev]
-            layers.veracity_temperature.mul_(fit_temperature(dev, logits))
+            layers.veracity_temperature.mul_(fit_temperature(dev, logits, self.settings.highest_temperature))
 
     def evaluate(self, folder: ModelFolder, split: str, progress: Progress) -> list[Result]:
         model = ThreadModel(folder, progress)

@@ -62,8 +62,9 @@ class UnseenEvents:
         events = len({thread.source.topic for thread in self.threads})
         given = sum(reading.verdict is not None for reading in self.readings)
         return (
-            f"“New events” pools {self.folds} more trainings of the recipe, each without some of the "
-            f"{events} events, and read on those alone. The verdict's probabilities are calibrated on these "
+            f"“New events” pools {self.folds} more trainings of the global layers, each without some of the "
+            f"{events} events, and read on those alone. A tuned encoder is taken as it stood before it saw "
+            "those events, when it read stances less well. The verdict is calibrated on these "
             f"readings (temperature {self.temperature:g}), of which {given:,} in {len(self.readings):,} "
             f"gave a verdict. Reading the replies changes their macro-F1 by {self.gain()}."
         )
@@ -86,13 +87,14 @@ def try_unseen_events(
         for number, events in enumerate(folds, 1):
             step = labelled(progress, f"{name}, round {number} of {len(folds)}")
             found += answer_unseen(shape, schedule, its, events, encoder, step, finished.stance_output)
-        return [(thread, output) for thread, output in found if thread.source.veracity]
+        return found
 
     answers = answered(settings, threads, "Leaving events out")
     sources = [Thread(thread.posts[:1]) for thread in threads]
     alone = answered(replace(settings, source_hidden=0), sources, "Without replies")
     tested = [thread for thread, _ in answers]
-    temperature = fit_temperature(tested, [output.veracity_logits for _, output in answers])
+    logits = [output.veracity_logits for _, output in answers]
+    temperature = fit_temperature(tested, logits, settings.highest_temperature)
     readings = [
         as_reading(settings, thread, replace(output, veracity_logits=output.veracity_logits / temperature))
         for thread, output in answers

@@ -74,6 +74,12 @@ class ModelTask(Task):
         self.reporter.failed(self._skipped_error)
 
 
+def is_on_this_machine(encoder: str, revision: str | None) -> bool:
+    from chtrumor_core.models.encoders.hub import find  # slow to import
+
+    return find(encoder, revision) is not None
+
+
 def check_probabilities(values: Iterable[float]) -> None:
     if not all(0 <= value <= 1 for value in values):
         raise ValueError("the model's output is not a probability")

@@ -48,8 +48,8 @@ def test_upload_rank_read_correct_and_find_it_after_a_restart(page, serve, tmp_p
     expect(page.get_by_text("You: check-worthy")).to_be_visible()
     page.get_by_role("link", name=f"Open thread · {len(later_replies) + 1} replies").click()
 
-    expect(page.locator(".verdict.model")).to_have_text(re.compile("Leans|No verdict"))
-    leans = "Leans" in page.locator(".verdict.model").inner_text()
+    expect(page.locator(".verdict.model")).to_have_text(re.compile("[Ll]eans|No verdict"))
+    leans = "No verdict" not in page.locator(".verdict.model").inner_text()
     expect(page.locator(".heatmap-label", has_text=re.compile(r"^[+−]?\d+\.\d$")).first).to_be_visible()
     expect(page.locator(".js-plotly-plot .heatmap-label")).to_have_count(5 * 6)
     for tick, cell in zip(page.locator(".xtick text").all(), page.locator(".hm image").all(), strict=True):

@@ -7,6 +7,7 @@ from chtrumor_core.desk.claims import claims
 from chtrumor_core.desk.queue.denials import Denials
 from chtrumor_core.desk.queue.queue import denial_counts, queue_page, unread_count
 from chtrumor_core.records.posts import Question, Stance, Thread
+from chtrumor_core.records.predictions import CantJudge
 from chtrumor_core.store.engine import migration
 from chtrumor_core.store.predictions import predictions
 from chtrumor_core.store.queue.query import QueueQuery, Sort
@@ -83,6 +84,17 @@ def test_a_files_labels_count_in_its_own_stream_and_past_the_models_limit(store)
         (1, 3),
         (3, 4),
     ]
+
+
+def test_a_thread_in_which_no_reply_can_be_judged_counts_as_read(store):
+    stream = add(store, "tips", conversation(0, 1, 3))
+    thread = thread_of(store, tweet_id(0))
+    reading = reading_of(thread)
+    unjudged = tuple(replace(one, cant_judge=CantJudge.UNKNOWN_LANGUAGE) for one in reading.posts)
+    with store.writing() as connection:
+        predictions.save_reading(connection, READER, thread, replace(reading, posts=unjudged))
+    assert counts(store, stream) == Denials(denying=0, known=0, labelled=0, replies=3, is_read=True)
+    assert "judge the replies" in denial_chip(counts(store, stream))
 
 
 def test_the_migration_counts_the_readings_that_were_already_stored(store):

@@ -110,9 +110,10 @@ def test_calibration_softens_a_model_as_far_as_it_is_wrong():
     sure_of_true = [torch.tensor([8.0, 0.0, 0.0])] * 4
     true, false = UNSEEN[0], UNSEEN[1]
     assert (true.source.veracity, false.source.veracity) == (Veracity.TRUE, Veracity.FALSE)
-    assert fit_temperature([true] * 4, sure_of_true) == 1
+    assert fit_temperature([true] * 4, sure_of_true, 16) == 1
     # Right three times in four: e^(8/T) = 6 gives 4.5.
-    assert fit_temperature([true, true, true, false], sure_of_true) in (4, 5)
+    assert fit_temperature([true, true, true, false], sure_of_true, 16) in (4, 5)
+    assert fit_temperature([true, true, true, false], sure_of_true, 1.25) == 1.25
 
 
 @pytest.mark.parametrize(

@@ -10,6 +10,7 @@ from chtrumor_core.metrics.threads import thread_report
 from chtrumor_core.models.catalog.seen import SeenPosts
 from chtrumor_core.models.encoders.settings import EncoderSettings
 from chtrumor_core.models.learning.schedule import Schedule
+from chtrumor_core.models.threads.layers import StandardScores
 from chtrumor_core.models.threads.local import LocalStates
 from chtrumor_core.models.threads.model import ThreadModel
 from chtrumor_core.models.threads.presets import PRESETS, LocalTuning, Round
@@ -32,7 +33,7 @@ def test_the_default_recipe_learns_both_tasks_and_judges_only_its_encoders_langu
     encoder = EncoderSettings(str(encoder_folder), tuning="layers", saved_bits=4)
     settings = replace(PRESETS["default"].settings, encoder=encoder, width=16, least_confidence=0)
     posts = thread_posts(36)
-    tuning, corpus = LocalTuning((Round(1e-2, {OWN: 10}),)), Corpus(OWN, "", "", posts, [], [])
+    tuning, corpus = LocalTuning((Round(1e-2, {OWN: 40}),)), Corpus(OWN, "", "", posts, [], [])
     finished, without_events = finished_encoders(settings, tuning, [corpus], silent)
     local = finished.encoder
     assert (without_events, local.other_languages) == (None, None)
@@ -71,6 +72,13 @@ def test_a_made_thread_keeps_only_comments_and_the_replies_that_tell_its_verdict
         (telling,) = {thread.posts[place].stance for place in places[1:]} - {Stance.COMMENT}
         found.add((thread.source.veracity, telling))
     assert found == {("true", "support"), ("false", "deny"), ("unverified", "query")}
+
+
+def test_standard_scores_ignore_blanked_sources_and_the_dimensions_of_an_unused_encoder():
+    scores = StandardScores(3)
+    scores.fit([torch.tensor([value, 5.0]) for value in (1.0, 3.0) * 500] + [torch.zeros(2)] * 500)
+    found = scores([torch.tensor([3.0, 5.0]), torch.zeros(3)]).flatten().tolist()
+    assert found == pytest.approx([1, 0, 0, 0, 0, 0], abs=0.001)
 
 
 def test_hiding_the_source_leaves_the_cached_states_alone():

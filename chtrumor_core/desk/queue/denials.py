@@ -48,7 +48,7 @@ def count_denials(
         if reading := readings.get(source_id):
             known = len(stances.keys() | {reply.id for reply in reading.judged_replies})
         denying = len(set(thread.denying) - stances.keys()) + list(stances.values()).count(Stance.DENY)
-        counts[source_id] = Denials(denying, known, len(stances), thread.replies, thread.replies_read > 0)
+        counts[source_id] = Denials(denying, known, len(stances), thread.replies, thread.is_read)
     return counts
 
 

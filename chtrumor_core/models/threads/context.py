@@ -35,6 +35,8 @@ def with_context(thread: Thread) -> list[Chain]:
 
 def _shortened(text: str, characters: int) -> str:
     text = LEADING_HANDLES.sub("", text).strip()
+    if text.count(" ") < len(text) / 20:  # scripts without spaces take about three times as many tokens
+        characters //= 3
     if len(text) <= characters:
         return text
     opening, close = text[: characters // 2], text[-characters // 2 :]

@@ -29,11 +29,15 @@ WORDING = {
     "stance_weighting": "In the loss, a stance weighs its inverse frequency to the power {0:g}.",
     "veracity_weighting": "In the loss, a veracity weighs its inverse frequency to the power {0:g}.",
     "reply_vote": "A linear model of the replies' wording, fitted within events, adds to the verdict.",
-    "pooled": "The post-level attention pools the posts' stances alone, and not their states.",
+    "pooled": (
+        "The post-level attention pools the posts' stances alone, and the verdict reads the source as the "
+        "encoder gave it. So a reply reaches the verdict only by its stance and its attention."
+    ),
     "balances_events": "In training, verdicts weigh alike within an event, and some replies are left out.",
-    "source_hidden": "The source is blanked in {0:.0%} of the training threads.",
+    "source_hidden": "The source's own states are blanked in {0:.0%} of the training threads.",
     "resampled": "For each real training thread, {0:g} more are made from replies that lean one way.",
     "other_languages": "A second encoder reads the posts that are not in English.",
+    "highest_temperature": "Calibration divides the verdict's logits by at most {0:g}.",
     "fewest_replies": "It gives no verdict on fewer than {0} replies.",
     "least_confidence": "It gives no verdict where the likeliest is under {0:.0%}.",
 }
@@ -42,6 +46,8 @@ WORDING = {
 def departures(settings: ThreadSettings, schedule: Schedule) -> list[str]:
     paper = PRESETS["paper"]
     pairs = {name: (getattr(settings, name), getattr(paper.settings, name)) for name in WORDING}
+    if settings.balances_events:  # which takes the place of those weights
+        del pairs["veracity_weighting"]
     found = [WORDING[name].format(ours, theirs) for name, (ours, theirs) in pairs.items() if ours != theirs]
     if schedule.learning_rate != paper.schedule.learning_rate:
         found.append(

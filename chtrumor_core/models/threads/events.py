@@ -41,9 +41,11 @@ def answer_unseen(
     progress: Progress = silent,
     local_stance: Tensor | None = None,
 ) -> list[tuple[Thread, ThreadOutput]]:
-    """Trains without `events`, for stance as for veracity, and then reads their threads."""
+    """Trains without `events`, for stance as for veracity, and reads their threads that have a verdict."""
     network = train_global_layers(
         settings, schedule, outside(threads, events), encoder, progress, local_stance
     )
-    unseen = [Thread(thread.posts[:MAX_POSTS]) for thread in threads if thread.source.topic in events]
+    unseen = [
+        Thread(one.posts[:MAX_POSTS]) for one in threads if one.source.topic in events and one.source.veracity
+    ]
     return [(thread, network.answer(encoder.read(thread, settings))) for thread in unseen]

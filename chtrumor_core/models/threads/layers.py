@@ -72,3 +72,32 @@ class PostLevelAttention(nn.Module):
         scores = self.importance(torch.tanh(self.hidden(posts))).squeeze(1)
         weights = [thread.softmax(dim=0) for thread in scores.split(counts)]
         return torch.stack(list(map(torch.matmul, weights, posts.split(counts)))), weights
+
+
+class StandardScores(nn.Module):
+    """Magnifies what tells sources apart, which is little once the encoder is tuned on stances.
+
+    A zero stays zero, since it stands for a blanked source, or for the dimensions of an unused encoder.
+    """
+
+    mean: Tensor
+    spread: Tensor
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.register_buffer("mean", torch.zeros(width))
+        self.register_buffer("spread", torch.ones(width))
+
+    def fit(self, slots: list[Tensor]) -> None:
+        rows = self._stacked(slots).to(self.mean.device)
+        counts = (rows != 0).sum(dim=0).clamp(min=1)
+        self.mean = rows.sum(dim=0) / counts
+        squares = ((rows - self.mean) * (rows != 0)).square().sum(dim=0)
+        self.spread = ((squares + 1) / counts).sqrt()  # the 1 keeps it above zero among few sources
+
+    def forward(self, slots: list[Tensor]) -> Tensor:
+        rows = self._stacked(slots)
+        return (rows - self.mean) / self.spread * (rows != 0)
+
+    def _stacked(self, slots: list[Tensor]) -> Tensor:
+        return torch.stack([nn.functional.pad(slot, (0, len(self.mean) - len(slot))) for slot in slots])

@@ -7,8 +7,8 @@ from torch import Tensor
 
 from chtrumor_core.models.threads.local import Subthread, SubthreadEncoder
 
-# Bounds what is held in single precision at one time.
-_POSTS_PER_STEP = 256
+# Bounds what is held in single precision at one time. Each parent holds its source's keys and values too.
+_POSTS_PER_STEP = 64
 
 
 class Memory:

@@ -38,8 +38,7 @@ class ThreadModel:
 
     def judged(self, thread: Thread) -> Thread:
         """What the network reads: the source, and the replies that it can judge, up to its limit."""
-        unjudged = self.unjudged(thread)
-        return Thread((thread.source, *(one for one in thread.posts[1:MAX_POSTS] if one.id not in unjudged)))
+        return _without(thread, self.unjudged(thread))
 
     def encode(self, thread: Thread) -> LocalStates:
         return self.encoder.read(self.judged(thread))
@@ -63,17 +62,13 @@ class ThreadModel:
         for done, thread in enumerate(threads):
             progress("Reading threads", done, len(threads))
             seen, unjudged = self.has_seen(thread), self.unjudged(thread)
-            readings.append(
-                as_reading(self.settings, thread, self.output(thread), trained_on=seen, unjudged=unjudged)
-            )
+            output = self.layers.answer(self.encoder.read(_without(thread, unjudged)))
+            readings.append(as_reading(self.settings, thread, output, trained_on=seen, unjudged=unjudged))
         return readings
 
     def without(self, thread: Thread, reply_ids: Collection[str]) -> Outcome:
         """Returns the verdict as if those replies had never been posted. Answers to them stay."""
-        gone = set(reply_ids)
-        return self._outcome(
-            thread.source, [post for post in thread.posts[1:MAX_POSTS] if post.id not in gone]
-        )
+        return self._outcome(thread.source, _without(thread, set(reply_ids)).replies)
 
     @torch.no_grad()
     def study(self, thread: Thread) -> ThreadStudy:
@@ -102,3 +97,8 @@ class ThreadModel:
         weights = self.layers.attention_between_posts(self.encode(thread), places)[:, :, places].tolist()
         rounded = tuple(tuple(tuple(round(cell, 5) for cell in row) for row in head) for head in weights)
         return HeadAttention(tuple(thread.posts[place].id for place in places), rounded)
+
+
+def _without(thread: Thread, reply_ids: Collection[str]) -> Thread:
+    """Returns the thread up to the model's limit, without those replies."""
+    return Thread((thread.source, *(one for one in thread.posts[1:MAX_POSTS] if one.id not in reply_ids)))

@@ -9,15 +9,18 @@ from torch import Tensor, nn
 
 from chtrumor_core.models.encoders.encoder import Encoder
 from chtrumor_core.models.threads.cues import CUE_COUNT, MORE_CUE_COUNT
-from chtrumor_core.models.threads.layers import PostLevelAttention, Sizes, TransformerLayer
+from chtrumor_core.models.threads.layers import PostLevelAttention, Sizes, StandardScores, TransformerLayer
 from chtrumor_core.models.threads.local import LocalStates, encode_subthreads, local_context_encoding
+from chtrumor_core.models.threads.resampling import TELLS
 from chtrumor_core.models.threads.settings import ThreadSettings
 from chtrumor_core.models.threads.vote import ReplyVote
 from chtrumor_core.progress import Progress, silent
 from chtrumor_core.records.posts import Stance, Thread, Veracity
 
-# Pooled stances are shares of 1, so without a gain they would learn far more slowly than the states.
-_STANCE_GAIN = 16.0
+# Where stances alone are pooled, these set how fast each part of the verdict's output learns.
+# Saved models depend on them.
+_STANCE_GAIN, _SOURCE_GAIN = 16.0, 0.5
+_FIRST_PULL = 2.0  # the logit that a verdict gets, before training, when every post tells it
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,11 +60,24 @@ class GlobalLayers(nn.Module):
             summary = width + len(Stance) if settings.post_attention else 0
             if summary:
                 self.post_level_attention = PostLevelAttention(summary)
-            pooled = len(Stance) if settings.pooled == "stances" else summary
-            self.veracity_output = nn.Linear(width + pooled, len(Veracity))
+            if settings.pooled == "stances":
+                self.veracity_output = nn.Linear(encoder_width + len(Stance), len(Veracity))
+                self.source_scores = StandardScores(encoder_width)
+                self._start_by_following_replies()
+            else:
+                self.veracity_output = nn.Linear(width + summary, len(Veracity))
         self.reply_vote = ReplyVote(cues) if settings.reply_vote else None
         self.dropout = nn.Dropout(settings.dropout)
         self.register_buffer("veracity_temperature", torch.tensor(1.0))
+
+    @torch.no_grad()
+    def _start_by_following_replies(self) -> None:
+        """Starts with even attention, a source that tells nothing, and each stance telling its verdict."""
+        for weight in (self.post_level_attention.importance.weight, *self.veracity_output.parameters()):
+            weight.zero_()
+        for verdict, stance in TELLS.items():
+            place = list(Veracity).index(verdict), list(Stance).index(stance) - len(Stance)
+            self.veracity_output.weight[place] = _FIRST_PULL / _STANCE_GAIN
 
     def forward(self, local: LocalStates) -> ThreadOutput:
         return self.read_batch([local])[0]
@@ -98,10 +114,9 @@ class GlobalLayers(nn.Module):
             if settings.post_attention:
                 with_stances = torch.cat([hybrid, stance_logits.softmax(dim=1)], dim=1)
                 pooled, attention = self.post_level_attention(with_stances, counts)  # U: equations 9 to 11
-                if settings.pooled == "stances":
-                    summary = torch.cat(
-                        [self.dropout(summary), _STANCE_GAIN * pooled[:, -len(Stance) :]], dim=1
-                    )
+                if settings.pooled == "stances":  # they are then the only way from a reply to the verdict
+                    sources = self.dropout(self.source_scores(list(map(self.source_slot, batch))))
+                    summary = torch.cat([_SOURCE_GAIN * sources, _STANCE_GAIN * pooled[:, -len(Stance) :]], 1)
                 else:
                     summary = self.dropout(torch.cat([summary, pooled], dim=1))  # equation 12
             else:
@@ -115,9 +130,11 @@ class GlobalLayers(nn.Module):
     def global_inputs(self, *batch: LocalStates) -> tuple[Tensor, Tensor]:
         """h, (tokens, width), and the row of each post's [CLS] in it, (posts,)."""
         lengths = torch.cat([local.lengths for local in batch])
-        threads = [self._thinned(local.tokens.float()) for local in batch]
-        if self.narrow:
-            threads = [_projected(one, self.narrow.weight) + self.narrow.bias for one in threads]
+        if self.narrow:  # thinning the weight's columns equals thinning the states, and costs less
+            weight, bias = self.narrow.weight, self.narrow.bias
+            threads = [_projected(local.tokens.float(), self._thinned(weight)) + bias for local in batch]
+        else:
+            threads = [self._thinned(local.tokens.float()) for local in batch]
         tokens, slots = torch.cat(threads), lengths.cumsum(dim=0) - lengths
         if self.settings.post_slot != "cls":
             tokens = tokens.index_copy(0, slots, self._posts(tokens, lengths))
@@ -131,6 +148,10 @@ class GlobalLayers(nn.Module):
         by_token = torch.cat([_projected(local.tokens.float(), self.local_stance) for local in batch])
         return self._posts(by_token, torch.cat([local.lengths for local in batch]))
 
+    def source_slot(self, local: LocalStates) -> Tensor:
+        """The source as the encoder gave it, before it met any reply."""
+        return self._posts(local.tokens[: local.lengths[0]].float(), local.lengths[:1])[0]
+
     def _posts(self, tokens: Tensor, lengths: Tensor) -> Tensor:
         """The row that stands for each post, where that is not its [CLS] alone."""
         sums = tokens.new_zeros(len(lengths), tokens.shape[1])
@@ -139,9 +160,9 @@ class GlobalLayers(nn.Module):
             means if self.settings.post_slot == "mean" else (means + tokens[lengths.cumsum(0) - lengths]) / 2
         )
 
-    def _thinned(self, tokens: Tensor) -> Tensor:
+    def _thinned(self, rows: Tensor) -> Tensor:
         """One dropout mask for a whole thread: drawing one for each token would cost more than the layers."""
-        return tokens * self.dropout(torch.ones_like(tokens[0])) if self.training else tokens
+        return rows * self.dropout(torch.ones_like(rows[0])) if self.training else rows
 
     def attention_between_posts(self, local: LocalStates, asking: Sequence[int]) -> Tensor:
         """The veracity layer's attention, summed over each post's tokens: (heads, asking, all posts)."""

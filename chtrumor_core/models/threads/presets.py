@@ -73,12 +73,11 @@ _DEFAULT = ThreadPreset(
         post_slot="both",
         reads_context=True,
         width=64,
-        cues=True,
-        more_cues=True,
         pooled="stances",
         balances_events=True,
         source_hidden=0.3,
-        resampled=0.25,
+        resampled=0.5,
+        highest_temperature=1.25,
         fewest_replies=3,
         least_confidence=0.45,
         other_languages=SecondEncoder(
@@ -88,11 +87,8 @@ _DEFAULT = ThreadPreset(
     Schedule(epochs=2, batch_size=16, learning_rate=1e-3, encoder_learning_rate=0.0),
     ("semeval2017", "rumoureval2019", "pheme", "covid-rumor", "srq", "qazvinian2011", "reddit-agreement"),
     LocalTuning(
-        without_events=Round(8e-5, _rates(0, 0, covid=0.55, written=1, srq=0.55, others=0.1)),
-        rounds=(
-            Round(7e-5, _rates(1.2, 0.6, covid=0.25, written=0.7, srq=0.35, others=0.05)),
-            Round(9e-5, _rates(1.5, 0.9, covid=1.1, written=2.5, srq=1.5, others=0.5)),
-        ),
+        without_events=Round(9e-5, _rates(0, 0, covid=0.9, written=1.6, srq=0.9, others=0.25)),
+        rounds=(Round(9e-5, _rates(2, 1.2, covid=0.7, written=1.9, srq=1, others=0.3)),),
         other_languages=Round(1.5e-4, _rates(0.4, 0.2, covid=0.2, written=1.3, srq=0.2, others=0)),
         shares={"people": 1.0, "guideline": 1.0},
     ),

@@ -8,7 +8,7 @@ from dataclasses import replace
 from chtrumor_core.models.threads.local import LocalStates
 from chtrumor_core.records.posts import Stance, Thread, Veracity
 
-_TELLS = {Veracity.TRUE: Stance.SUPPORT, Veracity.FALSE: Stance.DENY, Veracity.UNVERIFIED: Stance.QUERY}
+TELLS = {Veracity.TRUE: Stance.SUPPORT, Veracity.FALSE: Stance.DENY, Veracity.UNVERIFIED: Stance.QUERY}
 _LEAST_KEPT = 0.6  # of a real thread's replies
 _MOST_TELLING, _MOST_COMMENTS = 5, 5
 _HEAVIEST = 4.0
@@ -35,22 +35,26 @@ def varied(local: LocalStates, hidden_share: float, chance: random.Random) -> Lo
     replies = range(1, len(local.lengths))
     kept = chance.sample(replies, round(len(replies) * chance.uniform(_LEAST_KEPT, 1)))
     local = local.only([0, *kept])
-    if chance.random() < hidden_share:
-        local.tokens[: local.lengths[0]] = 0
-    return local
+    return blanked(local) if chance.random() < hidden_share else local
+
+
+def blanked(copy: LocalStates) -> LocalStates:
+    """Sets the source's own states to zero, in place. The replies' states have still seen it."""
+    copy.tokens[: copy.lengths[0]] = 0
+    return copy
 
 
 class Resampler:
     """Makes threads whose replies lean one way, from real sources with their own labelled replies.
 
-    One source comes with each verdict in turn, so only the replies can tell which it is.
+    Training blanks their source, so only the replies can tell the verdict.
     """
 
     def __init__(self, threads: Sequence[Thread], chance: random.Random) -> None:
         self._chance = chance
         self._telling: dict[Veracity, list[Thread]] = defaultdict(list)
         for thread in threads:
-            for verdict, stance in _TELLS.items():
+            for verdict, stance in TELLS.items():
                 if len(_places(thread, stance)) >= 2:
                     self._telling[verdict].append(thread)
 
@@ -60,7 +64,7 @@ class Resampler:
         if not self._telling[verdict]:
             return None
         thread = chance.choice(self._telling[verdict])
-        telling, comments = _places(thread, _TELLS[verdict]), _places(thread, Stance.COMMENT)
+        telling, comments = _places(thread, TELLS[verdict]), _places(thread, Stance.COMMENT)
         places = [
             0,
             *chance.sample(telling, min(len(telling), _MOST_TELLING)),

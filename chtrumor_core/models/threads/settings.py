@@ -44,6 +44,7 @@ class ThreadSettings:
     balances_events: bool = False
     source_hidden: float = 0.0  # the share of training threads whose source is blanked
     resampled: float = 0.0  # threads that are made from labelled replies, for each real one
+    highest_temperature: float = 16.0  # of the calibration; a high one would hide what the replies change
     # The model abstains below either of these.
     fewest_replies: int = 1
     least_confidence: float = 0.0

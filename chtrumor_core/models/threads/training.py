@@ -16,7 +16,7 @@ from chtrumor_core.models.threads.local import LocalStates
 from chtrumor_core.models.threads.local_encoder import LocalEncoder
 from chtrumor_core.models.threads.network import CoupledHierarchicalTransformer, GlobalLayers
 from chtrumor_core.models.threads.objective import Objective, has_stances, veracity_index
-from chtrumor_core.models.threads.resampling import Resampler, event_weights, varied
+from chtrumor_core.models.threads.resampling import Resampler, blanked, event_weights, varied
 from chtrumor_core.models.threads.settings import ThreadSettings
 from chtrumor_core.progress import Progress, silent
 from chtrumor_core.records.posts import Thread
@@ -57,6 +57,8 @@ def train_global_layers(
     for done, thread in enumerate(threads):
         progress("Encoding the training threads", done, len(threads))
         encode(thread)
+    if settings.pooled == "stances" and settings.tasks != "stance":
+        layers.source_scores.fit([layers.source_slot(encode(one)) for one in threads if one.source.veracity])
     _fit(layers, encode, schedule, threads, progress)
     return layers
 
@@ -92,7 +94,7 @@ def _fit(
         ]
         for _ in range(int(settings.resampled * len(batch) + chance.random())):
             if made := resampler.draw():
-                shown.append((made[0], encode(made[0]).only(made[1]), 1.0))
+                shown.append((made[0], blanked(encode(made[0]).only(made[1])), 1.0))
         outputs = network.read_batch([local for _, local, _ in shown])
         losses = [
             -weight * output.veracity_logits.log_softmax(dim=0)[veracity_index(thread)]

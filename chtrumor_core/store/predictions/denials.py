@@ -38,8 +38,9 @@ read_denials = Table(
 @dataclass(frozen=True, slots=True)
 class ReadDenials:
     replies: int
-    replies_read: int  # 0 until the model has read the thread as it stands
+    replies_read: int  # those that the model could judge
     denying: list[str]
+    is_read: bool  # as the thread stands now
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,7 +71,7 @@ def as_read(
     query = select(*threads.c["id", "replies"], *read_denials.c["replies_read", "denying"])
     query = query.outerjoin_from(threads, read_denials, _is_fresh(model_id))
     return {
-        source_id: ReadDenials(replies, replies_read or 0, denying or [])
+        source_id: ReadDenials(replies, replies_read or 0, denying or [], is_read=replies_read is not None)
         for wanted in _among(threads.c.id, stream_id, source_ids)
         for source_id, replies, replies_read, denying in connection.execute(query.where(wanted))
     }

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, Row, and_, bindparam, delete, func, select, update
+from sqlalchemy import ColumnElement, Connection, Row, Text, and_, bindparam, delete, func, select, update
 
 from chtrumor_core.records.outputs import Output
 from chtrumor_core.records.posts import CHECK_WORTHY_FROM, Post, Thread
@@ -159,6 +159,21 @@ def readings_of(connection: Connection, model_id: str, source_ids: Iterable[str]
     query = select(readings.c.thread_id, readings.c.reading).join_from(readings, threads, read_by(model_id))
     rows = rows_among(connection, query, threads.c.id, source_ids)
     return {row.thread_id: ThreadReading.from_record(row.reading) for row in rows}
+
+
+def read_in_english_alone(connection: Connection, model_id: str) -> list[str]:
+    """Returns the threads in which the model left a post unjudged for not being in English."""
+    counts = denials.read_denials
+    query = select(threads.c.id).join(readings, read_by(model_id))
+    query = query.join(counts, and_(counts.c.thread_id == threads.c.id, counts.c.model_id == model_id))
+    says_so = readings.c.reading.cast(Text).contains(f'"{CantJudge.NOT_ENGLISH}"')
+    return list(connection.scalars(query.where(counts.c.replies_read < threads.c.replies, says_so)))
+
+
+def drop_readings(connection: Connection, model_id: str, source_ids: Iterable[str]) -> None:
+    for ids in in_chunks(source_ids):
+        for table in (readings, denials.read_denials):
+            connection.execute(delete(table).where(table.c.thread_id.in_(ids), table.c.model_id == model_id))
 
 
 def read_count(connection: Connection, model_id: str, source_ids: Iterable[str]) -> int:

@@ -56,7 +56,7 @@ def guess_chips(guess: Guess | None) -> list[str]:
     words = f"{answer_word(guess.value)} {guess.probability:.0%}" if guess.value else "no verdict"
     hint = "The model's suggestion" if guess.value else "The model has too little to go on, or is unsure"
     if guess.value in list(Veracity):
-        words, hint = f"leans {words}", "A reading of the replies, not a fact-check"
+        words, hint = f"the rumour leans {words}", "A reading of the replies, not a fact-check"
     suggestion = chip(f"Model: {words}", hint=hint, tint=ACCENT)
     return [suggestion, trained_on_chip()] if guess.trained_on else [suggestion]
 

@@ -1,16 +1,20 @@
 """The list of case studies."""
 
 import textwrap
+from typing import Literal
 
 import streamlit as st
 
+from chtrumor_core.desk.access import Right
 from chtrumor_core.desk.cases.cases import all_cases
+from chtrumor_core.desk.cases.examples import add_examples, missing_examples
 from chtrumor_core.phrasing import counted, day
 from chtrumor_core.store import Store
 from chtrumor_core.store.cases.cases import ListedCase
 from chtrumor_core.ui.cases.actions import delete_button, edit_button
 from chtrumor_core.ui.shared.markup import escape, quiet, show_message, show_note
 from chtrumor_core.ui.shared.posts import byline
+from chtrumor_core.ui.shared.roles import lock
 from chtrumor_core.ui.shell.frame import CASES, THREAD
 
 _PAGE_SIZE = 20
@@ -23,6 +27,7 @@ def case_list(store: Store) -> None:
     if not cases:
         show_message("info", "None is saved yet. Open a thread, and press “Save as case study”.")
         st.page_link(THREAD, label="Open a thread", icon=":material/forum:")
+        _examples_button(store, "primary")
         return
     show_note("Threads kept as they stood, to present or to export. The newest first.")
     cards, pages = st.container(gap="xsmall"), -(-len(cases) // _PAGE_SIZE)
@@ -37,6 +42,14 @@ def case_list(store: Store) -> None:
                 st.page_link(
                     CASES, label="Present", icon=icon, icon_position="right", query_params=parameters
                 )
+    if missing_examples(store):
+        _examples_button(store, "tertiary")
+
+
+def _examples_button(store: Store, kind: Literal["primary", "tertiary"]) -> None:
+    if st.button("Add three invented examples", icon=":material/add:", type=kind, **lock(Right.PRESENT)):
+        add_examples(store)
+        st.rerun()
 
 
 def _face(case: ListedCase) -> str:

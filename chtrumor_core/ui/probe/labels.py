@@ -51,7 +51,7 @@ def numbered_posts(thread: Thread, reading: ThreadReading) -> Mapping[str, Numbe
 
 def headline(outcome: Outcome | ThreadReading) -> str:
     if outcome.verdict:
-        return f"Leans {outcome.verdict}"
+        return f"The rumour leans {outcome.verdict}"
     return f"No verdict: {outcome.abstention}" if outcome.abstention else "No verdict"
 
 

@@ -8,6 +8,8 @@ from chtrumor_core.ui.shared.palette import STANCE_COLOURS
 
 
 def denial_chip(count: Denials) -> str:
+    if not count.known and count.is_read:
+        return quiet("can't judge the replies", "The model can't read their language")
     if not count.known:
         return quiet(
             "replies not read yet", "Their denials will be counted here. The top of the queue goes first"
@@ -15,8 +17,8 @@ def denial_chip(count: Denials) -> str:
     by_model, unknown = count.known - count.labelled, count.replies - count.known
     sources = [
         count.labelled and f"{count.labelled:,} labelled by people or the file",
-        by_model and f"{by_model:,} read by the model, which misses many denials",
-        unknown and f"{unknown:,} more not read",
+        by_model and f"{by_model:,} read by the model, which can be wrong",
+        unknown and f"{unknown:,} more {'not judged' if count.is_read else 'not read yet'}",
     ]
     hint = f"Replies that deny the rumour. Of {counted(count.replies, 'reply', 'replies')}: "
     which = " labelled" if unknown and not by_model else ""

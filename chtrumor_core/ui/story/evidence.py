@@ -154,7 +154,7 @@ def _replies(board: Pinboard, found: Replies, threads: int, view: QueueView | No
         else counted(threads, "thread")
     )
     unread = f" The model has yet to read {found.unread:,}." * bool(found.unread)
-    show_note(f"From {longest}, by people's labels or else by the model, which misses many denials.{unread}")
+    show_note(f"From {longest}, by people's labels or else by the model, which can be wrong.{unread}")
     for kind, stance, replies in (
         (Kind.DENIAL, Stance.DENY, found.denials),
         (Kind.QUESTION, Stance.QUERY, found.questions),

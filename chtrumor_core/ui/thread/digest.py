@@ -53,7 +53,7 @@ def _split(digest: Digest) -> str:
         notes.append(f"{counted(digest.labelled, 'stance is a label', 'stances are labels')}.")
     if digest.unjudged:
         replies = counted(digest.unjudged, "reply is", "replies are")
-        notes.append(f"{replies} not counted, because the model doesn't know the language.")
+        notes.append(f"{replies} not counted, because the model can't read the language.")
     return (
         f'<div class="split">{parts}</div><div class="chips">{"".join(chips)}{quiet(" ".join(notes))}</div>'
     )

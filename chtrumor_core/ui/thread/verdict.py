@@ -6,13 +6,13 @@ import streamlit as st
 
 from chtrumor_core.desk.background import Duty
 from chtrumor_core.desk.posts.conversation import Conversation, open_conversation, read_next
-from chtrumor_core.models.catalog.card import describe_network
+from chtrumor_core.models.catalog.card import describe_network, second_encoder
 from chtrumor_core.models.catalog.folder import ModelFolder
 from chtrumor_core.models.catalog.track_record import track_record
 from chtrumor_core.phrasing import counted
 from chtrumor_core.records.cautions import CautionKind, cautions
 from chtrumor_core.records.posts import Thread
-from chtrumor_core.records.predictions import Abstention, ThreadReading
+from chtrumor_core.records.predictions import Abstention, CantJudge, ThreadReading
 from chtrumor_core.ui.shared.markup import escape, quiet, show_message, show_note
 from chtrumor_core.ui.shared.palette import VERACITY_COLOURS
 from chtrumor_core.ui.shared.posts import trained_on_chip
@@ -39,9 +39,10 @@ def model_verdict(opened: OpenThread) -> None:
 
 def reading_panel(conversation: Conversation, reading: ThreadReading, model: ModelFolder) -> None:
     if reading.abstention is Abstention.UNKNOWN_LANGUAGE:
-        show_message(
-            "info", "The model doesn't know this post's language, so it gives no stances and no verdict."
-        )
+        message = "The model can't read this post's language, so it gives no stances and no verdict."
+        if second_encoder(model.settings) and reading.posts[0].cant_judge is CantJudge.NOT_ENGLISH:
+            message += " Its encoder for other languages could not be downloaded. Go online, and restart."
+        show_message("info", message)
         return
     if reading.verdict:
         why = ""
@@ -66,7 +67,7 @@ def reading_panel(conversation: Conversation, reading: ThreadReading, model: Mod
 
 def _rumour(conversation: Conversation, reading: ThreadReading) -> str:
     if reading.source_denies:
-        return "<b>This post denies the rumour.</b> The stances and the verdict are about that rumour."
+        return "<b>This post denies the rumour.</b> The verdict is on that rumour, not on the post."
     scored = conversation.scored
     text = scored.sentence.text if scored and scored.sentence else conversation.thread.source.text
     words = "".join(part for part, is_link in split_at_links(text) if not is_link)

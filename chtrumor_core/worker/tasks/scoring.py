@@ -22,7 +22,7 @@ from chtrumor_core.store import Connection, Store
 from chtrumor_core.store.posts.derived import update_by_sentence
 from chtrumor_core.store.posts.posts import latest_number
 from chtrumor_core.store.predictions import backlog, predictions
-from chtrumor_core.worker.model_task import ModelTask, check_probabilities
+from chtrumor_core.worker.model_task import ModelTask, check_probabilities, is_on_this_machine
 
 if TYPE_CHECKING:
     from chtrumor_core.models.ranker.model import Ranker
@@ -66,7 +66,7 @@ class Scorer(ModelTask):
         while companion:
             with self.store.reading() as connection:
                 ids = predictions.unjudged_as_not_english(connection, folder.id, _SCORES_DROPPED_AT_ONCE)
-            if not ids or not _is_on_this_machine(companion.settings.encoder.name, companion.revision):
+            if not ids or not is_on_this_machine(companion.settings.encoder.name, companion.revision):
                 return
             with self.store.writing() as connection:
                 predictions.drop_scores(connection, folder.id, ids)
@@ -80,7 +80,7 @@ class Scorer(ModelTask):
         """Loads the ranker if that needs no download. A failure is reported later, when there is work."""
         with suppress(Exception):
             folder = find_model(ModelKind.RANKER)
-            if _is_on_this_machine(folder.encoder_name, folder.encoder_revision):
+            if is_on_this_machine(folder.encoder_name, folder.encoder_revision):
                 self.ranker_in(folder)
         self.reporter.idle()
 
@@ -148,9 +148,3 @@ class Scorer(ModelTask):
         else:
             return scored
         return [one for post in posts for one in self._scored(in_use, ranker, [post])]
-
-
-def _is_on_this_machine(encoder: str, revision: str | None) -> bool:
-    from chtrumor_core.models.encoders.hub import find  # slow to import
-
-    return find(encoder, revision) is not None
