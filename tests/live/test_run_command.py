@@ -4,7 +4,7 @@ import pytest
 
 from chtrumor_core.desk.posts.streams import find_stream
 from chtrumor_core.desk.queue.queue import scoring_state
-from tests.commands.conftest import models, trained  # noqa: F401
+from tests.commands.conftest import models  # noqa: F401
 
 pytestmark = pytest.mark.slow
 
