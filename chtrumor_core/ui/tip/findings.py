@@ -34,7 +34,7 @@ def show_findings(store: Store, tip: Tip, findings: Findings) -> None:
             show_note(f"{counted(findings.unread_lines, 'line')} of the picture could not be read.")
         _keeping(store, tip, findings)
         if tip.picture:
-            st.image(tip.picture.image, width=260)
+            st.image(tip.picture.image, width=260, alt="The tip’s picture")
     with right:
         with st.container(border=True, key="tip-story"):
             st.subheader("Its story")
