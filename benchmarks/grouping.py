@@ -24,6 +24,8 @@ from sqlalchemy import select, update
 from chtrumor_core.desk.posts.importing import ImportReport, import_posts
 from chtrumor_core.models.claims.embedding import Embedder
 from chtrumor_core.models.claims.grouping.wording import Wording
+from chtrumor_core.models.claims.stories.linking import SAME_STORY_FROM
+from chtrumor_core.models.claims.verifies import Reading
 from chtrumor_core.readers import read_posts
 from chtrumor_core.records.posts import Post
 from chtrumor_core.store import Store, tables
@@ -76,6 +78,13 @@ class MeteredEmbedder:
             np.savez(self._cache, keys=list(self._known), rows=np.stack(list(self._known.values())))
 
 
+class NoVerifier:
+    """Stories are timed by benchmarks/stories.py. Here their similarity alone decides, which costs little."""
+
+    def read(self, pairs: Sequence[tuple[str, str]]) -> list[Reading]:
+        return [Reading(SAME_STORY_FROM, debunks=False)] * len(pairs)
+
+
 def _key(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()[:20]
 
@@ -97,7 +106,9 @@ def run(posts: Sequence[Post], embedder: MeteredEmbedder) -> Run:
             connection.execute(update(tables.posts).values(unscored=False))  # nothing to give way to
         embedder.charged = embedder.spent = 0.0
         started = time.process_time()
-        grouper = Grouper(store, lambda progress: embedder, lambda progress: embedder)
+        grouper = Grouper(
+            store, lambda progress: embedder, lambda progress: embedder, lambda progress: NoVerifier()
+        )
         while grouper.step():
             pass
         rest = time.process_time() - started - embedder.spent

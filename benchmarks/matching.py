@@ -2,13 +2,12 @@
 
     OMP_NUM_THREADS=1 python benchmarks/matching.py checkthat2020-claims --fit --cache logits.jsonl
 
-Without `--fit` it measures the bundled weights. Copies of a claim count as one. For the "no match" figures,
-each tweet is asked with and without its true claim, so that half of the look-ups have no right answer.
+Without `--fit` it measures the bundled weights. Copies of a claim count as one.
+benchmarks/verifier/matches.py fits and measures which matches are likely.
 """
 
 import argparse
 import json
-import random
 import time
 from collections import defaultdict
 from collections.abc import Sequence
@@ -25,8 +24,7 @@ from chtrumor_core.models.claims.matching.cross_encoder import CrossEncoder
 from chtrumor_core.models.claims.matching.files import copies_of_each, index_of
 from chtrumor_core.models.claims.matching.index import ArchiveIndex
 from chtrumor_core.models.claims.matching.matcher import Hit, Matcher
-from chtrumor_core.models.claims.matching.texts import document_for, query_for
-from chtrumor_core.models.claims.matching.vector_cache import embed_with_cache
+from chtrumor_core.models.claims.matching.texts import query_for
 from chtrumor_core.models.claims.matching.weights import (
     WEIGHTS_FILE,
     Features,
@@ -36,12 +34,9 @@ from chtrumor_core.models.claims.matching.weights import (
 )
 from chtrumor_core.progress import silent
 from chtrumor_core.readers import read_posts
-from chtrumor_core.records.fact_checks import FactCheck
 
 TOP = 5
 RIVALS = 30  # by each feature: the wrong claims that the first stage learns from
-FALSE_MATCH_COST = 2  # in misses: a false match can hide a new claim from the desk
-SMALL_ARCHIVE = 20
 TIMED = 40
 OTHER_POSTS = 500
 
@@ -100,15 +95,8 @@ def fit(matcher: Matcher, index: ArchiveIndex, tweets: Sequence[Tweet]) -> None:
     weights = replace(bundled_weights(), first=first)
     shortlists = [matcher.shortlist(index, tweet.query, tweet.vector, weights) for tweet in tweets]
     final = logistic(tweets, [(one.positions[one.is_read], one.read) for one in shortlists])
-    hits = [one.hits(final) for one in shortlists]
-
-    def cost(threshold: float) -> float:
-        missed, wrong, false = errors(tweets, hits, threshold).values()
-        return float(np.mean(missed + FALSE_MATCH_COST * (wrong + false)))
-
-    threshold = min((step / 20 for step in range(1, 20)), key=cost)
     source = f"the {len(tweets)} train tweets of CheckThat! 2020 task 2 (Shaar et al. 2020)"
-    save("English", source, {"first": asdict(first), "final": asdict(final), "threshold": threshold})
+    save("English", source, {"first": asdict(first), "final": asdict(final)})
 
 
 def save(part: str, source: str, learned: dict[str, object]) -> None:
@@ -117,19 +105,6 @@ def save(part: str, source: str, learned: dict[str, object]) -> None:
     saved["learned"] |= learned
     WEIGHTS_FILE.write_text(json.dumps(saved, indent=2) + "\n", encoding="utf-8")
     bundled_weights.cache_clear()
-
-
-def errors(tweets: Sequence[Tweet], hits: Sequence[Sequence[Hit]], threshold: float) -> dict[str, np.ndarray]:
-    """Whether each tweet has each error."""
-    pairs = list(zip(tweets, hits, strict=True))
-    answered = np.array([found[0].score >= threshold for found in hits])
-    right = np.array([found[0].position in tweet.true for tweet, found in pairs])
-    rival = [max(hit.score for hit in found if hit.position not in tweet.true) for tweet, found in pairs]
-    return {
-        "claim present, 'no match'": ~answered,
-        "claim present, another leads": answered & ~right,
-        "claim removed, a match": np.array(rival) >= threshold,
-    }
 
 
 def precision(true: frozenset[int], ranked: Sequence[int]) -> float:
@@ -156,25 +131,12 @@ def report(matcher: Matcher, index: ArchiveIndex, tweets: Sequence[Tweet], weigh
             plain[name].append(precision(tweet.true, np.argsort(-values)[:TOP].tolist()))
     hits = [look_up(matcher, index, tweet, weights) for tweet in tweets]
     full = [precision(t.true, [hit.position for hit in found]) for t, found in zip(tweets, hits, strict=True)]
+    for tweet in tweets:
+        read = matcher.retrieve(index, tweet.query, tweet.vector, weights)
+        plain["cross-encoder"].append(precision(tweet.true, [hit.position for hit in read]))
     for name, precisions in (plain | {"matcher": full}).items():
         show(f"MAP@5, {name}", precisions)
-    show("gain from the cross-encoder", np.subtract(full, plain["first stage"]))
-    for name, made in errors(tweets, hits, weights.threshold).items():
-        show(name, made)
-
-
-def report_small_archives(
-    matcher: Matcher, checks: Sequence[FactCheck], tweets: Sequence[Tweet], weights: Weights
-) -> None:
-    """Each tweet's own archive holds its true claim and a few at random."""
-    vectors = embed_with_cache(matcher.embedder, [document_for(check) for check in checks], silent)
-    chance, hits = random.Random(0), []
-    for tweet in tweets:
-        kept = sorted({*tweet.true, *chance.sample(range(len(checks)), SMALL_ARCHIVE - 1)})
-        found = look_up(matcher, ArchiveIndex([checks[at] for at in kept], vectors[kept]), tweet, weights)
-        hits.append([Hit(kept[hit.position], hit.score) for hit in found])
-    for name, made in errors(tweets, hits, weights.threshold).items():
-        show(f"among {SMALL_ARCHIVE}, {name}", made)
+    show("gain from the verifier", np.subtract(full, plain["cross-encoder"]))
 
 
 def report_speed(
@@ -215,8 +177,6 @@ def main() -> None:
     tweets = read_tweets(arguments.folder / arguments.split, positions, matcher)
     print(f"{len(tweets)} {arguments.split} tweets, {len(checks):,} claims, threshold {weights.threshold}")
     report(matcher, index, tweets, weights)
-    if arguments.split == "dev":
-        report_small_archives(matcher, checks, tweets, weights)
     others = []
     if arguments.others:
         others = [query_for(post.text) for post in islice(read_posts(arguments.others), OTHER_POSTS)]

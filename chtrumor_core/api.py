@@ -82,8 +82,10 @@ def group(posts: Iterable[Post], *, progress: Progress = silent) -> list[Grouped
     """For each post, in order, the keys of its claim and of its story."""
     from chtrumor_core.models.claims.embedding import Embedder, MultilingualEmbedder
     from chtrumor_core.models.claims.stories.files import group_posts
+    from chtrumor_core.models.claims.verifier import Verifier
 
-    return group_posts(list(posts), Embedder(progress), MultilingualEmbedder(progress), progress)
+    models = Embedder(progress), MultilingualEmbedder(progress), Verifier(progress)
+    return group_posts(list(posts), *models, progress)
 
 
 def evaluate_ranker(

@@ -5,6 +5,8 @@ import zlib
 
 import numpy as np
 
+from chtrumor_core.models.claims.stories.linking import SAME_STORY_FROM
+from chtrumor_core.models.claims.verifies import Reading
 from chtrumor_core.worker.tasks.grouping import Grouper
 
 
@@ -35,11 +37,26 @@ class ExactEmbedder:
         return [(vector / np.linalg.norm(vector)).astype(np.float32) for vector in vectors]
 
 
+class UnsureVerifier:
+    """Leaves the decision on stories to the similarity."""
+
+    def __init__(self):
+        self.pairs = []
+
+    def read(self, pairs):
+        self.pairs += pairs
+        return [Reading(SAME_STORY_FROM, debunks=False)] * len(pairs)
+
+
+def grouper_with(store, load=lambda progress: WordEmbedder()):
+    return Grouper(store, load, lambda progress: WordEmbedder(), lambda progress: UnsureVerifier())
+
+
 def group_all(store, embedder=None):
     """As a worker would that has just started, and whose ranker has nothing to do."""
     with store.writing() as connection:
         connection.exec_driver_sql("UPDATE posts SET unscored = false")
-    grouper = Grouper(store, lambda progress: embedder or WordEmbedder(), lambda progress: WordEmbedder())
+    grouper = grouper_with(store, lambda progress: embedder or WordEmbedder())
     while grouper.step():
         pass
     with store.reading() as connection:

@@ -95,13 +95,13 @@ _REPEATED_OPENING = 40  # characters
 
 def _checkthat_2025(name: str, code: str) -> Table:
     def posts(row: Row) -> list[Post]:
-        return [_post(_said_once(row["post"]), check_worthy=True, language=code)]
+        return [_post(said_once(row["post"]), check_worthy=True, language=code)]
 
     split = "dev" if name in ("eng", "spa") else "train"
     return Table((f"{split}-{name}.csv",), posts)
 
 
-def _said_once(text: str) -> str:
+def said_once(text: str) -> str:
     """Many CheckThat! 2025 posts hold their own text three times, and end in the word None."""
     text = re.sub(r"\s*None$", "", text.strip())
     again = text.find(text[:_REPEATED_OPENING], 1)
@@ -141,7 +141,7 @@ def _reddit_pair(row: Row) -> list[Post]:
 
 _QAZVINIAN_STANCES = {"11": Stance.SUPPORT, "12": Stance.DENY, "13": Stance.QUERY, "14": Stance.COMMENT}
 # The set has no source posts, so these statements of its rumours stand in for them.
-_QAZVINIAN_RUMOURS = {
+QAZVINIAN_RUMOURS = {
     "airfrance": "Photos taken inside the Air France plane show the moments before it crashed.",
     "michelle": "Michelle Obama has hired far more staff than any First Lady before her.",
     "palin": "Sarah Palin and her husband Todd are getting divorced.",
@@ -183,7 +183,7 @@ TABLES: dict[str, dict[str, list[Table]]] = {
     "covidsenti": {"all": [Table(("covidsenti.csv", "covidsenti/tweets.csv"), _unlabelled("tweet"))]},
     "scitweets": {"all": [Table(("annotations.tsv",), _unlabelled("text"))]},
     "srq": {"all": [Table(("stance_dataset.json",), _srq_pair)]},
-    "qazvinian2011": {"all": [_qazvinian(*rumour) for rumour in _QAZVINIAN_RUMOURS.items()]},
+    "qazvinian2011": {"all": [_qazvinian(*rumour) for rumour in QAZVINIAN_RUMOURS.items()]},
     "reddit-agreement": {
         "all": [Table((f"subreddit-{forum}.csv",), _reddit_pair) for forum in ("covidvaccine", "maskmandate")]
     },

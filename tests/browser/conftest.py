@@ -4,6 +4,7 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from chtrumor_core.models.claims.verifier import Verifier
 from tests.browser.dashboard import Dashboard
 from tests.tiny_models import save_tiny_encoder, train_tiny_models
 from tests.workspaces import use_postgres
@@ -53,8 +54,14 @@ def page(browser, tmp_path):
     assert (outside, exceptions) == ([], 0)
 
 
+@pytest.fixture(scope="session")
+def prepared_verifier(cache):
+    """A short test would end its server in the midst of preparing this, and the next would start again."""
+    Verifier().read([("a post", "a claim")])
+
+
 @pytest.fixture
-def serve(tmp_path, home):
+def serve(tmp_path, home, prepared_verifier):
     """Starts a dashboard on this test's workspace, with further flags and environment variables if given."""
     started = []
 

@@ -97,6 +97,20 @@ def test_in_another_script_only_a_near_copy_is_likely(loaded, claim, repeat, wea
     assert [one.matches[0].below_threshold for one in matched] == [False, True]
 
 
+def test_a_near_miss_is_not_likely_and_a_debunk_is_marked(loaded):
+    texts = {
+        "The mayor of Leeds has sold 40 parks to a casino, share this!": "repeats",
+        "El alcalde de Leeds ha vendido 40 parques a un casino": "repeats",
+        "The mayor of Leeds hasn't sold any parks to a casino, that story is made up": "debunks",
+        "The mayor of Bristol has sold 40 parks to a casino, share this!": "other",
+        "The mayor of Leeds has sold 3 parks to a casino, share this!": "other",
+    }
+    check = FactCheck(id="1", claim="The mayor of Leeds sold 40 parks to a casino.")
+    found = [one.matches[0] for one in chtrumor_core.match([Post(id=t, text=t) for t in texts], [check])]
+    read = ["other" if one.below_threshold else "debunks" if one.debunks else "repeats" for one in found]
+    assert read == list(texts.values())
+
+
 def test_mistakes_are_explained(chtrumor, posts, claims, tmp_path):
     assert "missing.tsv" in chtrumor("match", posts, "--against", tmp_path / "missing.tsv").err
     assert chtrumor("match", posts, "--against", claims, "--top", 0).failed

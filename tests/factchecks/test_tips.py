@@ -8,7 +8,7 @@ from chtrumor_core.worker.tasks.grouping import Grouper
 from chtrumor_core.worker.tasks.matching import Matching
 from chtrumor_core.worker.tasks.scoring import Scorer
 from chtrumor_core.worker.tasks.tips import TipReader
-from tests.embedders import WordEmbedder, group_all
+from tests.embedders import group_all, grouper_with
 from tests.screenshots import SAID, screenshot
 from tests.workspaces import add, only_sqlite, post, rows, stored_posts
 
@@ -25,8 +25,7 @@ def look(store, loaded, tmp_path):
         "claim,rating\nDrinking boiled garlic water cures coronavirus.,False\n"
     )
     import_fact_checks(store, [tmp_path / "checks.csv"])
-    words = [lambda progress: WordEmbedder()] * 2
-    tasks = {Scorer: Scorer(store), Matching: Matching(store), Grouper: Grouper(store, *words)}
+    tasks = {Scorer: Scorer(store), Matching: Matching(store), Grouper: grouper_with(store)}
     assert tasks[Matching].step()
 
     def run(text, picture=None):

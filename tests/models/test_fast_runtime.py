@@ -6,7 +6,15 @@ import weakref
 import numpy as np
 import pytest
 from scipy.stats import spearmanr
-from transformers import AutoTokenizer, DistilBertConfig, DistilBertModel, RobertaConfig, RobertaModel
+from transformers import (
+    AutoTokenizer,
+    DebertaV2Config,
+    DebertaV2Model,
+    DistilBertConfig,
+    DistilBertModel,
+    RobertaConfig,
+    RobertaModel,
+)
 
 from chtrumor_core.errors import InputError, ModelError
 from chtrumor_core.metrics.ranking import scored_report
@@ -66,6 +74,28 @@ def test_the_float_graph_gives_pytorchs_states_and_spans(encoder_folder, tmp_pat
     ):
         assert found.states == pytest.approx(expected.states, abs=1e-4)
         assert found.spans == expected.spans
+
+
+def test_debertas_graph_gives_pytorchs_states_for_texts_and_pairs(encoder_folder, tmp_path):
+    shape = {"hidden_size": 16, "num_hidden_layers": 2, "num_attention_heads": 2, "intermediate_size": 16}
+    version_3 = {
+        **{"relative_attention": True, "position_buckets": 16, "position_biased_input": False},
+        **{"pos_att_type": ["p2c", "c2p"], "share_att_key": True, "norm_rel_ebd": "layer_norm"},
+    }
+    path = other_encoder(
+        encoder_folder,
+        tmp_path / "e",
+        lambda size: DebertaV2Model(
+            DebertaV2Config(vocab_size=size, initializer_range=0.3, **shape, **version_3)
+        ),
+    )
+    encoder, texts = Encoder(EncoderSettings(str(path))).eval(), [*TEXTS, (TEXTS[1], "wow \ud83d")]
+    graph.write_inputs(encoder, tmp_path)
+    graph.write_graph(encoder, tmp_path)
+    for found, expected in zip(
+        FastEncoder(tmp_path).encode(texts, 999), encoder.encode(texts, 999), strict=True
+    ):
+        assert found.states == pytest.approx(expected.states, abs=1e-4)
 
 
 @pytest.mark.slow

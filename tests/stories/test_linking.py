@@ -10,10 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from chtrumor_core.models.claims.stories.files import group_posts
-from chtrumor_core.models.claims.stories.linking import Group, Point, link
+from chtrumor_core.models.claims.stories.linking import READINGS_PER_CLAIM, Group, Point, link
+from chtrumor_core.models.claims.verifies import Reading
 from chtrumor_core.progress import silent
 from chtrumor_core.records.posts import Post
-from tests.embedders import WordEmbedder
+from tests.embedders import UnsureVerifier, WordEmbedder
 from tests.stories.rumours import BANKS, WELLS, arrive, story
 from tests.workspaces import only_sqlite, post
 
@@ -21,18 +22,44 @@ from tests.workspaces import only_sqlite, post
 @given(st.lists(st.tuples(st.floats(0, 3), st.booleans()), min_size=1, max_size=12))
 def test_each_group_is_in_one_story_and_no_story_has_two_decided_groups(given_groups):
     groups = [
-        Group([Point("", None, np.array([np.cos(angle), np.sin(angle)]), 0)], is_decided)
+        Group([Point("", None, np.array([np.cos(angle), np.sin(angle)]), 0)], is_decided, is_new=True)
         for angle, is_decided in given_groups
     ]
-    stories = link(groups)
+    stories = link(groups, UnsureVerifier())
     assert sorted(at for one in stories for at in one) == list(range(len(groups)))
     assert all(sum(groups[at].is_decided for at in one) <= 1 for one in stories)
+
+
+class FirstWordVerifier(UnsureVerifier):
+    def read(self, pairs):
+        self.pairs += pairs
+        return [Reading(20 if one.split()[0] == other.split()[0] else -20, False) for one, other in pairs]
+
+
+def at_angle(text, angle, is_new=True):
+    return Group([Point(text, None, np.array([np.cos(angle), np.sin(angle)]), 0)], is_new=is_new)
+
+
+def test_the_verifier_decides_on_both_sides_of_the_bar():
+    groups = [at_angle("ab flooded", 0), at_angle("cd flooded", -0.1), at_angle("ab sank", np.arccos(0.2))]
+    assert link(groups, UnsureVerifier()) == [[0, 1], [2]]
+    assert link(groups, FirstWordVerifier()) == [[0, 2], [1]]
+
+
+def test_the_verifiers_work_is_bounded_by_the_new_claims():
+    verifier = FirstWordVerifier()
+    groups = [at_angle(f"{number} dead", 0, is_new=number >= 30) for number in range(40)]
+    assert len(link(groups, verifier)) == 40
+    assert len(verifier.pairs) == 10 * READINGS_PER_CLAIM
 
 
 def test_posts_that_share_only_the_streams_subject_stay_apart():
     subject = "new virus outbreak news latest today"
     posts = [Post(id=str(n), text=f"{subject} {n} a{n}x {n + 500} {n + 900}") for n in range(120)]
-    few, many = (group_posts(some, WordEmbedder(), WordEmbedder(), silent) for some in (posts[:4], posts))
+    few, many = (
+        group_posts(some, WordEmbedder(), WordEmbedder(), UnsureVerifier(), silent)
+        for some in (posts[:4], posts)
+    )
     assert len({one.story for one in few}) == 1
     assert len({one.story for one in many}) > 60
 
@@ -43,7 +70,11 @@ def test_a_file_is_grouped_as_the_worker_groups_it(store):
     texts += [f"RT @ann: {texts[1]}", f"{BANKS} early june"]
     arrive(store, dict(enumerate(texts)))
     grouped = group_posts(
-        [post(n, text=text) for n, text in enumerate(texts)], WordEmbedder(), WordEmbedder(), silent
+        [post(n, text=text) for n, text in enumerate(texts)],
+        WordEmbedder(),
+        WordEmbedder(),
+        UnsureVerifier(),
+        silent,
     )
     assert [one.claim for one in grouped] == ["c1", "c2", "c3", "c4", "c5", "c2", "c7"]
     assert [one.story for one in grouped] == ["s1", "s2", "s1", "s4", "s5", "s2", "s2"]

@@ -5,13 +5,12 @@ from chtrumor_core.store import work
 from chtrumor_core.store.posts import threads
 from chtrumor_core.worker import task
 from chtrumor_core.worker.reporter import Reporter
-from chtrumor_core.worker.tasks.grouping import Grouper
-from tests.embedders import WordEmbedder
+from tests.embedders import WordEmbedder, grouper_with
 from tests.workspaces import add, post, read_thread, score, thread_of, tweet_id
 
 
 def started(store, load=lambda progress: WordEmbedder()):
-    grouper = Grouper(store, load, lambda progress: WordEmbedder())
+    grouper = grouper_with(store, load)
     return lambda: [grouper.step() for _ in range(4)] and waiting_count(store)
 
 

@@ -10,6 +10,7 @@ from chtrumor_core.models.claims.grouping.neighbours import NeighbourIndex
 from chtrumor_core.models.claims.grouping.wording import Wording
 from chtrumor_core.models.claims.stories import linking
 from chtrumor_core.models.claims.stories.linking import ANCHORS, Group, Point
+from chtrumor_core.models.claims.verifies import Verifies
 from chtrumor_core.models.text.language import language_of
 from chtrumor_core.records.posts import Post
 from chtrumor_core.store import Connection, Store
@@ -25,7 +26,8 @@ _READ_AT_ONCE = 10_000
 class Placing:
     """Places either the real posts' claims or the sample's. The two kinds never share a story."""
 
-    def __init__(self, store: Store, embedder: Embeds, invented: bool) -> None:
+    def __init__(self, store: Store, embedder: Embeds, verifier: Verifies, invented: bool) -> None:
+        self._verifier = verifier
         self._store, self._embedder, self._invented = store, embedder, invented
         self._index = NeighbourIndex(embedder.width)
         self._read_up_to = 0
@@ -34,7 +36,7 @@ class Placing:
     def place(self, claims: Mapping[int, Post | None]) -> None:
         """Puts the claims into stories.
 
-        If a story or post changes meanwhile, it saves nothing, and they are retried.
+        If a story or a post's text changes meanwhile, it saves nothing, and they are retried.
         """
         known = {claim_id: post for claim_id, post in claims.items() if post}
         with self._store.reading() as connection:
@@ -49,16 +51,17 @@ class Placing:
             wordings = _wordings(connection, [one.post for some in anchors.values() for one in some])
             decided = placing.decided(connection, anchors)
         keys = list(anchors)
-        groups = [_group(anchors[key], wordings, key in decided) for key in keys]
-        linked = [[keys[at] for at in story] for story in linking.link(groups)] if groups else []
+        groups = [_group(anchors[key], wordings, key in decided, key in told) for key in keys]
+        linked = (
+            [[keys[at] for at in story] for story in linking.link(groups, self._verifier)] if groups else []
+        )
         linked += [[claim_id] for claim_id in claims if claim_id not in told]
         with self._store.writing() as connection:
             if triage.latest_number(connection) != event:
                 decided = placing.decided(connection, anchors)
             now = posts_by_id(connection, (post.id for post in known.values()))
-            if turn == membership.latest_turn(connection) and all(
-                now.get(one.id) == one for one in known.values()
-            ):
+            is_unchanged = all(one.id in now and now[one.id].text == one.text for one in known.values())
+            if is_unchanged and turn == membership.latest_turn(connection):
                 self._save(connection, linked, anchors, set(claims), decided)
                 placing.save_languages(connection, {key: anchors[key][0].language for key in told})
 
@@ -70,9 +73,11 @@ class Placing:
         with self._searching, self._store.reading() as connection:
             (crowding,), anchors = self._survey(connection, vectors)
             wordings = _wordings(connection, [one.post for some in anchors.values() for one in some])
-        own = _group([Anchor(post, language_of(post), vectors[0], crowding)], {post.id: wording}, False)
+        own = _group([Anchor(post, language_of(post), vectors[0], crowding)], {post.id: wording}, False, True)
         # As decided, the stories stay apart, and the post joins the nearest one or none.
-        linked = linking.link([own, *(_group(some, wordings, True) for some in anchors.values())])
+        linked = linking.link(
+            [own, *(_group(some, wordings, True, False) for some in anchors.values())], self._verifier
+        )
         return next(
             (list(anchors)[max(story) - 1] for story in linked if 0 in story and len(story) > 1), None
         )
@@ -122,9 +127,11 @@ class Placing:
         placing.save_anchors(connection, self._embedder.id, kept)
 
 
-def _group(anchors: Sequence[Anchor], wordings: Mapping[str, Wording], is_decided: bool) -> Group:
+def _group(
+    anchors: Sequence[Anchor], wordings: Mapping[str, Wording], is_decided: bool, is_new: bool
+) -> Group:
     points = [Point(wordings[one.post.id].text, one.language, one.vector, one.crowding) for one in anchors]
-    return Group(points, is_decided)
+    return Group(points, is_decided, is_new)
 
 
 def _wordings(connection: Connection, posts: Sequence[Post]) -> dict[str, Wording]:

@@ -19,7 +19,7 @@ from chtrumor_core.errors import ModelError
 from chtrumor_core.models.encoders.adapters import add_adapters
 from chtrumor_core.models.encoders.chains import Chain, ChainLimits, openings, packed_rows, positions
 from chtrumor_core.models.encoders.changes import rounded_difference
-from chtrumor_core.models.encoders.encoded import Encoded, encodable
+from chtrumor_core.models.encoders.encoded import Encoded, Text, encodable
 from chtrumor_core.models.encoders.hardware import falling_back_to_cpu
 from chtrumor_core.models.encoders.hub import locate_undamaged, revision_of
 from chtrumor_core.models.encoders.settings import EncoderSettings, EncoderSpec
@@ -123,12 +123,12 @@ class Encoder(nn.Module):
                 changes[name] = weight.detach().half().cpu().numpy()
         return changes
 
-    def token_ids(self, texts: Sequence[str], max_tokens: int) -> list[list[int]]:
+    def token_ids(self, texts: Sequence[Text], max_tokens: int) -> list[list[int]]:
         """Each text as [CLS] ... [SEP], cut to `max_tokens`."""
         return self._tokenized(texts, max_tokens)["input_ids"] if texts else []
 
     @torch.inference_mode()
-    def encode(self, texts: Sequence[str], max_tokens: int) -> list[Encoded]:
+    def encode(self, texts: Sequence[Text], max_tokens: int) -> list[Encoded]:
         tokens = self._tokenized(texts, max_tokens, return_offsets_mapping=self.tokenizer.is_fast)
         ids = tokens["input_ids"]
         spans = tokens.get("offset_mapping") or [[(0, 0)] * len(row) for row in ids]
@@ -160,7 +160,7 @@ class Encoder(nn.Module):
             states |= dict(zip(row, hidden[0].split(lengths), strict=True))
         return [states[chain] for chain in chains]
 
-    def _tokenized(self, texts: Sequence[str], max_tokens: int, **options: bool) -> Any:
+    def _tokenized(self, texts: Sequence[Text], max_tokens: int, **options: bool) -> Any:
         limit = min(max_tokens, self.max_tokens)
         # A post that spells out "[SEP]" or "</s>" has typed text, not a control token.
         with self._tokenizer_lock:

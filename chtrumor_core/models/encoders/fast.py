@@ -16,7 +16,7 @@ import onnxruntime
 from tokenizers import Encoding, Tokenizer
 
 from chtrumor_core.models.encoders.chains import Chain, ChainLimits, openings, positions
-from chtrumor_core.models.encoders.encoded import Encoded, encodable
+from chtrumor_core.models.encoders.encoded import Encoded, Text, encodable
 
 GRAPH, TOKENIZER = "encoder.onnx", "tokenizer.json"
 WORDS, POSITIONS = "words.npy", "positions.npy"
@@ -40,7 +40,7 @@ class FastEncoder:
         self._cores = ThreadPoolExecutor(usable_cores())
         self._tokenizer_lock = threading.Lock()  # a call changes the tokenizer's truncation
 
-    def encode(self, texts: Sequence[str], max_tokens: int) -> list[Encoded]:
+    def encode(self, texts: Sequence[Text], max_tokens: int) -> list[Encoded]:
         def encoded(tokens: Encoding) -> Encoded:
             states, *_ = self._run(tokens.ids, range(len(tokens)), self._nothing_earlier)
             return Encoded(states[0], tokens.offsets)
@@ -68,7 +68,7 @@ class FastEncoder:
             found |= dict(zip(level, self._cores.map(last_states, level), strict=True))
         return [found[chain] for chain in chains]
 
-    def _tokenized(self, texts: Sequence[str], max_tokens: int) -> list[Encoding]:
+    def _tokenized(self, texts: Sequence[Text], max_tokens: int) -> list[Encoding]:
         with self._tokenizer_lock:
             self._tokenizer.enable_truncation(min(max_tokens, len(self._positions)))
             return self._tokenizer.encode_batch(list(map(encodable, texts)))

@@ -1,4 +1,4 @@
-"""Writes a loaded BERT or RoBERTa encoder as an ONNX graph of fused operators, for one text at a time.
+"""Writes a BERT, RoBERTa or DeBERTa-v3 encoder as an ONNX graph of fused operators, for one text at a time.
 
 PyTorch's own exporter takes half a minute and several copies of the weights; this takes seconds.
 """
@@ -12,7 +12,7 @@ from typing import Any, BinaryIO
 import numpy as np
 import onnx
 import torch
-from onnx import TensorProto, helper
+from onnx import TensorProto, helper, numpy_helper
 
 from chtrumor_core.models.encoders.encoder import Encoder, ExtendedEmbedding
 from chtrumor_core.models.encoders.fast import GRAPH, POSITIONS, TOKENIZER, WORDS
@@ -36,10 +36,11 @@ def write_inputs(encoder: Encoder, folder: Path, *, half: bool = False) -> None:
     table = np.lib.format.open_memmap(folder / WORDS, "w+", np.float16 if half else np.float32, shape)
     np.concatenate([_array(part) for part in parts], out=table)
     table.flush()
-    first = FIRST_POSITION[encoder.transformer.config.model_type]
-    positions = embeddings.position_embeddings.weight[first : first + encoder.max_tokens]
-    segments = embeddings.token_type_embeddings.weight
-    np.save(folder / POSITIONS, _array(positions + segments[0]))
+    positions = torch.zeros(encoder.max_tokens, encoder.width)  # DeBERTa has them in its attention instead
+    if (first := FIRST_POSITION.get(encoder.transformer.config.model_type)) is not None:
+        segments = embeddings.token_type_embeddings.weight
+        positions = embeddings.position_embeddings.weight[first : first + encoder.max_tokens] + segments[0]
+    np.save(folder / POSITIONS, _array(positions))
     encoder.tokenizer.backend_tokenizer.save(str(folder / TOKENIZER))
 
 
@@ -51,16 +52,10 @@ def write_graph(encoder: Encoder, folder: Path, int8_probes: Sequence[str] = ())
         graph = _Graph(weights, _linear_inputs(encoder, int8_probes))
         norm = transformer.embeddings.LayerNorm
         x = graph.node("LayerNormalization", "embedded", norm.weight, norm.bias, epsilon=norm.eps)
+        distances = None if transformer.config.model_type in FIRST_POSITION else _Distances(graph, encoder)
         for layer in transformer.encoder.layer:
             heads = layer.attention.self
-            parts = [graph.linear(x, heads.query)]
-            for part in (heads.key, heads.value):
-                earlier = f"earlier{len(joined)}"
-                joined[earlier] = graph.node("Concat", earlier, graph.linear(x, part), axis=1)
-                parts.append(joined[earlier])
-            attended = graph.node(
-                "MultiHeadAttention", *parts, domain=_FUSED, num_heads=heads.num_attention_heads
-            )
+            attended = distances.attention(x, heads) if distances else _attention(graph, x, heads, joined)
             x = graph.residual(attended, x, layer.attention.output)
             widened = graph.node("Gelu", graph.linear(x, layer.intermediate.dense), domain=_FUSED)
             x = graph.residual(widened, x, layer.output)
@@ -76,11 +71,59 @@ def write_graph(encoder: Encoder, folder: Path, int8_probes: Sequence[str] = ())
     onnx.save(model, folder / GRAPH)
 
 
+def _attention(graph: "_Graph", x: str, heads: Any, joined: dict[str, str]) -> str:
+    parts = [graph.linear(x, heads.query)]
+    for part in (heads.key, heads.value):
+        earlier = f"earlier{len(joined)}"
+        joined[earlier] = graph.node("Concat", earlier, graph.linear(x, part), axis=1)
+        parts.append(joined[earlier])
+    return graph.node("MultiHeadAttention", *parts, domain=_FUSED, num_heads=heads.num_attention_heads)
+
+
+class _Distances:
+    """DeBERTa's attention (He et al. 2021), in which queries and keys also meet the tokens' distances."""
+
+    def __init__(self, graph: "_Graph", encoder: Encoder) -> None:
+        stack, self._graph = encoder.transformer.encoder, graph
+        self._embeddings = stack.get_rel_embedding()  # (2 * middle, width)
+        middle = np.array([len(self._embeddings) // 2])
+        length = graph.node("Shape", "embedded", start=1, end=2)
+        reach = graph.node("Min", length, middle)  # a short text needs only the rows near the middle
+        self._used = graph.node("Sub", middle, reach), graph.node("Add", middle, reach), np.array([1])
+        square = graph.node("Concat", length, length, axis=0)
+        buckets = stack.get_rel_pos(torch.empty(1, encoder.max_tokens, 1))[0]
+        rows = graph.node("Add", graph.node("Slice", buckets, np.array([0, 0]), square), reach)
+        heads = np.array([encoder.transformer.config.num_attention_heads])
+        self._rows = graph.node("Expand", rows, graph.node("Concat", heads, square, axis=0))
+
+    def attention(self, x: str, heads: Any) -> str:
+        node, count, size = self._graph.node, heads.num_attention_heads, heads.attention_head_size
+        scale = (3 * size) ** -0.5
+        query, key, value = (
+            self._graph.linear(x, part) for part in (heads.query_proj, heads.key_proj, heads.value_proj)
+        )
+
+        def bias(tokens: str, projection: torch.nn.Linear, order: list[int], axis: int) -> str:
+            """(heads, tokens, tokens)."""
+            table = (scale * projection(self._embeddings)).view(-1, count, size).transpose(0, 1)
+            by_head = node("Transpose", node("Reshape", tokens, np.array([-1, count, size])), perm=[1, 2, 0])
+            products = node("MatMul", node("Slice", table, *self._used), by_head)
+            return node("GatherElements", node("Transpose", products, perm=order), self._rows, axis=axis)
+
+        both = node(
+            "Add", bias(query, heads.key_proj, [0, 2, 1], 2), bias(key, heads.query_proj, [0, 1, 2], 1)
+        )
+        inputs = (query, key, value, "", "", node("Unsqueeze", both, np.array([0])))
+        return node("MultiHeadAttention", *inputs, domain=_FUSED, num_heads=count, scale=scale)
+
+
 def _linear_inputs(encoder: Encoder, texts: Sequence[str]) -> dict[torch.nn.Module, np.ndarray]:
     seen: dict[torch.nn.Module, list[np.ndarray]] = defaultdict(list)
+    read = 0
 
     def note(layer: torch.nn.Module, inputs: tuple[torch.Tensor, ...]) -> None:
-        seen[layer].append(_array(inputs[0][0]))
+        if len(seen[layer]) == read:  # DeBERTa calls some layers a second time, with its distances
+            seen[layer].append(_array(inputs[0][0]))
 
     with ExitStack() as hooks:
         for layer in encoder.modules():
@@ -88,6 +131,7 @@ def _linear_inputs(encoder: Encoder, texts: Sequence[str]) -> dict[torch.nn.Modu
                 hooks.enter_context(layer.register_forward_pre_hook(note))
         for text in texts:
             encoder.encode([text], encoder.max_tokens)
+            read += 1
     return {layer: np.concatenate(rows) for layer, rows in seen.items()}
 
 
@@ -128,6 +172,9 @@ class _Graph:
     def _constant(self, value: np.ndarray | torch.Tensor) -> str:
         array = value if isinstance(value, np.ndarray) else _array(value)
         kind = helper.np_dtype_to_tensor_dtype(array.dtype)
+        if array.dtype == np.int64 and array.ndim == 1:  # ONNX Runtime wants shapes in the graph itself
+            self.constants.append(numpy_helper.from_array(array, f"constant{len(self.constants)}"))
+            return self.constants[-1].name
         tensor = TensorProto(
             name=f"constant{len(self.constants)}",
             dims=array.shape,

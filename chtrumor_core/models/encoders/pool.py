@@ -16,7 +16,7 @@ from chtrumor_core.errors import InputError
 from chtrumor_core.models.encoders.encoded import TextEncoder
 from chtrumor_core.models.encoders.hub import locate
 from chtrumor_core.models.encoders.prepared import FIRST_POSITION, open_prepared
-from chtrumor_core.models.encoders.settings import EncoderSpec
+from chtrumor_core.models.encoders.settings import VERIFIER, EncoderSpec
 from chtrumor_core.progress import Progress, silent
 
 RUNTIME_VARIABLE = "CHTRUMOR_RUNTIME"
@@ -57,7 +57,7 @@ def _has_graph(spec: EncoderSpec, pretrained: Path) -> bool:
         return False
     return (
         not spec.settings.substitute
-        and config.get("model_type") in FIRST_POSITION
+        and (config.get("model_type") in FIRST_POSITION or spec.settings == VERIFIER)  # DeBERTa's reads no chains
         and config.get("hidden_act") == "gelu"
         and config.get("position_embedding_type", "absolute") == "absolute"
         and not (pretrained / "bpe.codes").exists()  # BERTweet's tokenizer runs only in Python

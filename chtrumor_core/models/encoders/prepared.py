@@ -25,7 +25,6 @@ FIRST_POSITION = {"bert": 0, "roberta": 2, "xlm-roberta": 2}
 
 _LAYOUT = 3  # raise it when the prepared files change
 _CHECKSUMS = "checksums.txt"
-_LARGEST_ERROR = 0.1  # of each state dimension's spread, on average
 _PROBES = (
     "Officials say that <number> people have died in one hospital since Monday <url>",
     "good morning everyone, stay safe and drink some water!",
@@ -92,14 +91,16 @@ def _prepare(spec: EncoderSpec, folder: Path, progress: Progress) -> None:
     with tempfile.TemporaryDirectory(dir=folder.parent, prefix=".preparing-") as scratch:
         draft = Path(scratch) / folder.name
         draft.mkdir()
-        if not (spec.int8 and _write(encoder, draft, int8=True)) and not _write(encoder, draft, int8=False):
+        if not (spec.int8 and _write(encoder, draft, spec.largest_error, int8=True)) and not _write(
+            encoder, draft, spec.largest_error, int8=False
+        ):
             raise ValueError("its results differ from PyTorch's")
         (draft / _CHECKSUMS).write_bytes(_checksums(draft))
         with suppress(OSError):  # another process was quicker
             draft.rename(folder)
 
 
-def _write(encoder: "Encoder", folder: Path, *, int8: bool) -> bool:
+def _write(encoder: "Encoder", folder: Path, largest_error: float, *, int8: bool) -> bool:
     """Returns whether the written encoder stays close to PyTorch's on this machine."""
     from chtrumor_core.models.encoders.fast import FastEncoder
     from chtrumor_core.models.encoders.graph import write_graph, write_inputs
@@ -111,4 +112,4 @@ def _write(encoder: "Encoder", folder: Path, *, int8: bool) -> bool:
     write_graph(encoder, folder, _PROBES if int8 else ())
     expected = states(encoder)
     error = np.abs(states(FastEncoder(folder)) - expected).mean()
-    return bool(error <= _LARGEST_ERROR * expected.std(axis=0).mean())
+    return bool(error <= largest_error * expected.std(axis=0).mean())

@@ -48,6 +48,9 @@ class EncoderSettings:
         )
 
 
+VERIFIER = EncoderSettings(MULTILINGUAL_ENTAILMENT, tuning="adapters", adapter_layers=7)
+
+
 @dataclass(frozen=True)
 class EncoderSpec:
     """Everything that decides an encoder's output. Models with equal specs share one loaded encoder."""
@@ -58,6 +61,7 @@ class EncoderSpec:
     fingerprint: str = ""  # the pretrained encoder's must start with this
     changes: Mapping[str, np.ndarray] = field(default_factory=dict)  # what training changed; see changes.py
     int8: bool = True  # whether the fast runtime may round the weights
+    largest_error: float = 0.1  # that it may make, as a mean share of each state dimension's spread
 
     @cached_property
     def key(self) -> str:

@@ -10,6 +10,8 @@ from chtrumor_core.models.claims.embedding import Embedder, MultilingualEmbedder
 from chtrumor_core.models.claims.embeds import Embeds
 from chtrumor_core.models.claims.grouping.wording import Wording
 from chtrumor_core.models.claims.stories.linking import CLAIMS_PER_BATCH
+from chtrumor_core.models.claims.verifier import Verifier
+from chtrumor_core.models.claims.verifies import Verifies
 from chtrumor_core.progress import Progress
 from chtrumor_core.records.posts import Post
 from chtrumor_core.store import Connection, Store, work
@@ -28,12 +30,17 @@ class Grouper(Task):
     duty, failure = Duty.GROUPING, "Posts can't be grouped."
 
     def __init__(
-        self, store: Store, load: Loader = Embedder, load_multilingual: Loader = MultilingualEmbedder
+        self,
+        store: Store,
+        load: Loader = Embedder,
+        load_multilingual: Loader = MultilingualEmbedder,
+        load_verifier: Callable[[Progress], Verifies] = Verifier,
     ) -> None:
         super().__init__(store)
-        self._load, self._load_multilingual = load, load_multilingual
+        self._load, self._load_multilingual, self._load_verifier = load, load_multilingual, load_verifier
         self._grouping: Grouping | None = None
         self._placings: dict[bool, Placing] = {}
+        self._stories_work = True
         self._loading = threading.Lock()  # the thread that reads tips shares the placings
 
     def pending(self, connection: Connection) -> bool:
@@ -48,8 +55,10 @@ class Grouper(Task):
             has_posts, claims = any(_flagged(connection, 1)), placing.unplaced(connection, CLAIMS_PER_BATCH)
         if has_posts:
             self._group_repeats()
-        if not has_posts or len(claims) == CLAIMS_PER_BATCH:
+        if not has_posts or (len(claims) == CLAIMS_PER_BATCH and self._stories_work):
+            self._stories_work = False  # after a failure, such as of a download, the repeats go on first
             self._group_stories()
+            self._stories_work = True
         self.reporter.idle()  # only the loading is shown
 
     def _group_repeats(self) -> None:
@@ -78,7 +87,10 @@ class Grouper(Task):
             if not self._placings:
                 self.reporter.progress("Loading the encoder for stories", 0, None)
                 embedder = self._load_multilingual(self.reporter.progress)
-                self._placings = {kind: Placing(self.store, embedder, kind) for kind in (False, True)}
+                verifier = self._load_verifier(self.reporter.progress)
+                self._placings = {
+                    kind: Placing(self.store, embedder, verifier, kind) for kind in (False, True)
+                }
             return self._placings
 
     def _group_stories(self) -> None:

@@ -90,10 +90,7 @@ class Matching(Task):
         hits = matcher.match(
             shelf.index, query, matcher.embedder.embed([query])[0], bundled_weights(), _MATCHES_KEPT
         )
-        return {
-            shelf.numbers[hit.position]: Found(hit.score, hit.judgement.likely, hit.judgement.debunks)
-            for hit in hits
-        }
+        return {shelf.numbers[hit.position]: Found(hit.score, hit.likely, hit.debunks) for hit in hits}
 
     def _find_work(self, *, is_urgent: bool) -> None:
         started = time.monotonic()
@@ -198,12 +195,10 @@ class Matching(Task):
             for text, vector in zip(texts, vectors, strict=True)
         ]
         # A fact-check that both texts found keeps the better match. Only the post's own words can debunk it.
-        debunked = {hit.position for hit in found[0] if hit.judgement.debunks}
-        hits = sorted(
-            (hit for some in found for hit in some), key=lambda hit: (hit.judgement.likely, hit.score)
-        )
+        debunked = {hit.position for hit in found[0] if hit.debunks}
+        hits = sorted((hit for some in found for hit in some), key=lambda hit: (hit.likely, hit.score))
         scores = {
-            shelf.numbers[hit.position]: Found(hit.score, hit.judgement.likely, hit.position in debunked)
+            shelf.numbers[hit.position]: Found(hit.score, hit.likely, hit.position in debunked)
             for hit in hits
         }
         return Answer(question, packed(vectors[0]), scores)

@@ -56,7 +56,5 @@ def _suggestions(
         spare -= len(shown) - 1
         for check in shown:
             others = tuple(dict.fromkeys(copy.id for copy in same if copy.id != check.id))
-            suggestions.append(
-                Suggestion(check, hit.score, not hit.judgement.likely, others, hit.judgement.debunks)
-            )
+            suggestions.append(Suggestion(check, hit.score, not hit.likely, others, hit.debunks))
     return tuple(suggestions)

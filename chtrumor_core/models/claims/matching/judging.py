@@ -1,46 +1,52 @@
 """The decision on the fact-checks that were retrieved for a post."""
 
-import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from chtrumor_core.models.claims.matching.weights import bundled_weights
+import numpy as np
 
-_EDITION = 2  # raise it when `judge` changes, and the worker looks every claim up again
-_DENIALS = re.compile(
-    r"\b(?:fake news|false|hoax|myth|debunk\w*|fact.?check\w*|misinformation|disinformation|untrue"
-    r"|no evidence|no proof|(?:not|isn't) true|stop (?:sharing|spreading)|don't (?:believe|fall for)"
-    r"|fals[oa]|bulo|boato|mentira|desmient\w+|desment\w+|no es (?:cierto|verdad)|não é verdade"
-    r"|faux|fausse|infox|intox|falsch\w*|stimmt nicht|faktencheck|bufala|nepnieuws|nieprawda|fałsz\w*|hoaks"
-    r"|фейк|неправда)\b|^no,|辟谣|谣言|كاذب|غير صحيح|फर्जी|अफवाह"
-)
-_NEGATIONS = re.compile(r"\b(?:not|never|cannot|no|nothing|\w+n't|nicht|kein\w*|pas|não|nie|не)\b")
+from chtrumor_core.models.claims.matching.texts import query_for
+from chtrumor_core.models.claims.matching.weights import WORTH_READING, Features, Weights, bundled_weights
+from chtrumor_core.models.claims.verifies import Reading, Verifies
+
+_EDITION = 3  # raise it when `judge` or the verifier changes, and the worker looks every claim up again
+_MOST_VERIFIED = 5
+_SUREST = 0.999  # keeps the log odds of a retrieval score finite
 
 
 @dataclass(frozen=True, slots=True)
 class Judgement:
-    likely: bool  # the post is about this very claim
-    debunks: bool  # it argues against the claim, instead of spreading it
+    score: float  # from 0 to 1
+    likely: bool = False  # the post is about this very claim
+    debunks: bool = False  # it argues against the claim, instead of spreading it
 
 
 def matcher_id() -> str:
     return f"{bundled_weights().id}-{_EDITION}"
 
 
-def judge(post: str, claims: Sequence[str], scores: Sequence[float]) -> list[Judgement]:
-    """For each fact-check's claim, given its retrieval score."""
-    return [
-        Judgement(score >= bundled_weights().threshold, _argues_against(post, claim))
-        for claim, score in zip(claims, scores, strict=True)
+def judge(
+    verifier: Verifies, post: str, claims: Sequence[str], scores: Sequence[float], weights: Weights
+) -> list[Judgement]:
+    """For each fact-check's claim, given its retrieval score. The best comes first."""
+    readings = verify(verifier, post, claims, scores)
+    verified = weights.verified.chances(features_of(readings, scores)).tolist()
+    judged = [
+        Judgement(score, score >= weights.threshold, reading.debunks)
+        for score, reading in zip(verified, readings, strict=True)
     ]
+    return judged + [Judgement(min([score, WORTH_READING, *verified])) for score in scores[len(judged) :]]
 
 
-def _argues_against(post: str, claim: str) -> bool:
-    """The post calls something false in words that the claim lacks, or negates a word of the claim."""
-    post, claim = (unicodedata.normalize("NFKC", text).lower().replace("’", "'") for text in (post, claim))
-    if set(_DENIALS.findall(post)) - set(_DENIALS.findall(claim)):
-        return True
-    claimed = {word[:4] for word in re.findall(r"\w{4,}", claim)}
-    negated = (re.findall(r"\w+", post[found.end() :])[:1] for found in _NEGATIONS.finditer(post))
-    return not _NEGATIONS.search(claim) and any(word[:4] in claimed for words in negated for word in words)
+def verify(verifier: Verifies, post: str, claims: Sequence[str], scores: Sequence[float]) -> list[Reading]:
+    """Of the first few claims, while their retrieval scores are worth it."""
+    count = sum(score >= WORTH_READING for score in scores[:_MOST_VERIFIED])
+    return verifier.read([(post, query_for(claim)) for claim in claims[:count]])
+
+
+def features_of(readings: Sequence[Reading], scores: Sequence[float]) -> Features:
+    retrieved = np.minimum(scores[: len(readings)], _SUREST)
+    return {
+        "retrieval": np.log(retrieved / (1 - retrieved)),
+        "verifier": np.array([reading.same_claim for reading in readings]),
+    }

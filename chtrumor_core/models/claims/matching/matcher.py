@@ -4,28 +4,32 @@ A score depends on its own pair alone, not on the runner-up, as many publishers 
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass
 
 import numpy as np
 
 from chtrumor_core.models.claims.matching.cross_encoder import CrossEncoder
 from chtrumor_core.models.claims.matching.embedding import MatchingEmbedder
 from chtrumor_core.models.claims.matching.index import ArchiveIndex
-from chtrumor_core.models.claims.matching.judging import Judgement, judge
+from chtrumor_core.models.claims.matching.judging import judge
 from chtrumor_core.models.claims.matching.texts import document_for, is_in_an_unknown_language, share_repeated
 from chtrumor_core.models.claims.matching.weights import WORTH_READING, Features, Logistic, Weights
+from chtrumor_core.models.claims.verifier import Verifier
+from chtrumor_core.models.claims.verifies import Verifies
 from chtrumor_core.progress import Progress, silent
 from chtrumor_core.records.fact_checks import FactCheck
 
 CANDIDATES = 8
 _COPIES_CONSIDERED = 50
+_COPY_FROM = 0.6  # the share of a claim that a post must repeat, in a language that the models lack
 
 
 @dataclass(frozen=True, slots=True)
 class Hit:
     position: int  # in the index
     score: float
-    judgement: Judgement = Judgement(likely=False, debunks=False)  # noqa: RUF009 (it is frozen)
+    likely: bool = False
+    debunks: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +50,7 @@ class Matcher:
     def __init__(self, progress: Progress = silent) -> None:
         self.embedder = MatchingEmbedder(progress)
         self.cross_encoder = CrossEncoder(progress)
+        self.verifier: Verifies = Verifier(progress)
 
     def embed_checks(self, checks: Sequence[FactCheck]) -> np.ndarray:
         return self.embedder.embed([document_for(check) for check in checks])
@@ -54,14 +59,21 @@ class Matcher:
         self, index: ArchiveIndex, query: str, vector: np.ndarray, weights: Weights, top: int
     ) -> list[Hit]:
         """Best first. `query` is from `query_for`, and `vector` is its embedding."""
+        hits = self.retrieve(index, query, vector, weights, max(top, CANDIDATES))
         if is_in_an_unknown_language(query):
-            hits = _near_copies(index, query, vector, top)
-        else:
-            hits = self.shortlist(index, query, vector, weights, max(top, CANDIDATES)).hits(weights.final)[
-                :top
-            ]
-        judged = judge(query, [index.checks[hit.position].claim for hit in hits], [hit.score for hit in hits])
-        return [replace(hit, judgement=judgement) for hit, judgement in zip(hits, judged, strict=True)]
+            return hits[:top]
+        claims = [index.checks[hit.position].claim for hit in hits]
+        judged = judge(self.verifier, query, claims, [hit.score for hit in hits], weights)
+        hits = [Hit(hit.position, *astuple(one)) for hit, one in zip(hits, judged, strict=True)]
+        return sorted(hits, key=lambda hit: -hit.score)[:top]
+
+    def retrieve(
+        self, index: ArchiveIndex, query: str, vector: np.ndarray, weights: Weights, size: int = CANDIDATES
+    ) -> list[Hit]:
+        """Best first, before the verifier has read them."""
+        if is_in_an_unknown_language(query):
+            return _near_copies(index, query, vector, size)
+        return self.shortlist(index, query, vector, weights, size).hits(weights.final)
 
     def shortlist(
         self, index: ArchiveIndex, query: str, vector: np.ndarray, weights: Weights, size: int = CANDIDATES
@@ -82,5 +94,6 @@ class Matcher:
 def _near_copies(index: ArchiveIndex, query: str, vector: np.ndarray, top: int) -> list[Hit]:
     size = max(top, _COPIES_CONSIDERED)
     near = np.unique([np.argsort(-values)[:size] for values in index.compare(query, vector).values()])
-    hits = [Hit(int(at), share_repeated(index.checks[at].claim, query)) for at in near]
+    shares = {int(at): share_repeated(index.checks[at].claim, query) for at in near}
+    hits = [Hit(at, share, likely=share >= _COPY_FROM) for at, share in shares.items()]
     return sorted(hits, key=lambda hit: -hit.score)[:top]

@@ -1,4 +1,4 @@
-"""What the matcher has learned. `benchmarks/matching.py` and `matching_languages.py` write the file."""
+"""What the matcher has learned. `--fit` of the matching and verifier benchmarks writes the file."""
 
 import hashlib
 import json
@@ -31,7 +31,8 @@ class Weights:
     id: str
     first: Logistic  # picks the few candidates that the cross-encoder reads
     final: Logistic
-    threshold: float
+    verified: Logistic  # weighs the retrieval score and the verifier
+    threshold: float  # from which that makes a match likely
     other_language: Logistic  # where either text is not in English
     translated: Logistic  # the same, by the cosine alone
 

@@ -11,6 +11,7 @@ from chtrumor_core.models.claims.grouping.wording import Wording
 from chtrumor_core.models.claims.sentences import long_posts_sentences
 from chtrumor_core.models.claims.stories import linking
 from chtrumor_core.models.claims.stories.linking import ANCHORS, CLAIMS_PER_BATCH, Group, Point
+from chtrumor_core.models.claims.verifies import Verifies
 from chtrumor_core.models.text.language import language_of
 from chtrumor_core.progress import Progress
 from chtrumor_core.records.posts import Post
@@ -18,7 +19,7 @@ from chtrumor_core.records.stories import GroupedPost
 
 
 def group_posts(
-    posts: Sequence[Post], english: Embeds, multilingual: Embeds, progress: Progress
+    posts: Sequence[Post], english: Embeds, multilingual: Embeds, verifier: Verifies, progress: Progress
 ) -> list[GroupedPost]:
     sentences = long_posts_sentences(posts, progress)
     wordings = [Wording.of(post, sentences.get(post.text)) for post in posts]
@@ -27,7 +28,9 @@ def group_posts(
     for invented in (False, True):
         leads = [at for at in sorted(set(claims)) if posts[at].invented == invented]
         leads = [at for at in leads if linking.says_enough(wordings[at])]
-        stories |= _stories({at: (wordings[at].text, posts[at]) for at in leads}, multilingual, progress)
+        stories |= _stories(
+            {at: (wordings[at].text, posts[at]) for at in leads}, multilingual, verifier, progress
+        )
     return [
         GroupedPost(post, f"c{claim + 1}", f"s{stories.get(claim, claim) + 1}")
         for post, claim in zip(posts, claims, strict=True)
@@ -59,7 +62,9 @@ def _claims(wordings: Sequence[Wording], embedder: Embeds, progress: Progress) -
     return [leads[wording.key] for wording in wordings]
 
 
-def _stories(claims: dict[int, tuple[str, Post]], embedder: Embeds, progress: Progress) -> dict[int, int]:
+def _stories(
+    claims: dict[int, tuple[str, Post]], embedder: Embeds, verifier: Verifies, progress: Progress
+) -> dict[int, int]:
     """For each claim, its story's first claim."""
     index, keys = NeighbourIndex(embedder.width), list(claims)
     story_of = {key: key for key in keys}
@@ -73,8 +78,11 @@ def _stories(claims: dict[int, tuple[str, Post]], embedder: Embeds, progress: Pr
         for key, vector, crowded in zip(batch, vectors, crowding, strict=True):
             anchors[key] = Point(claims[key][0], language_of(claims[key][1]), vector, crowded)
         stories = [*sorted({story_of[key] for key in near}), *batch]
-        groups = [Group([anchors[key] for key in members[story][:ANCHORS]]) for story in stories]
-        for linked in linking.link(groups):
+        groups = [
+            Group([anchors[key] for key in members[story][:ANCHORS]], is_new=story >= batch[0])
+            for story in stories
+        ]
+        for linked in linking.link(groups, verifier):
             first, *others = sorted(stories[at] for at in linked)
             members[first] = sorted(members[first] + [key for other in others for key in members.pop(other)])
             story_of |= dict.fromkeys(members[first], first)

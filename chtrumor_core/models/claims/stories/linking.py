@@ -1,7 +1,7 @@
 """Average-link clustering of a batch of new claims and the stories that are near them.
 
 Two groups are linked by their mean cosine plus their shared words. The bar is higher where posts are crowded,
-since all posts on one subject have a high cosine.
+since all posts on one subject have a high cosine. The verifier reads the pairs that are near the bar.
 """
 
 from collections import Counter
@@ -12,13 +12,16 @@ import numpy as np
 
 from chtrumor_core.models.claims.grouping.neighbours import NeighbourIndex
 from chtrumor_core.models.claims.grouping.wording import Wording
-from chtrumor_core.models.claims.matching.texts import stems
+from chtrumor_core.models.claims.matching.texts import query_for, stems
+from chtrumor_core.models.claims.verifies import Verifies
 
 CLAIMS_PER_BATCH = 256
 ANCHORS = 12  # a story is compared by its first few claims, so that it can't drift
-DOUBT = 0.1  # groups that miss the bar by less than this still go to `is_same_story`
+DOUBT = 0.1  # groups that are this near the bar, on either side, go to the verifier
+READINGS_PER_CLAIM = 2
 
 _BAR, _HIGHEST_BAR = 0.52, 0.95
+_MARGIN_WEIGHT, SAME_STORY_FROM = 20.0, 0.0  # in the verifier's log odds
 _WORD_WEIGHT = 0.75
 # Texts in two languages share no words, so this part of their cosine stands in for shared words.
 _TRANSLATION_FROM = 0.7
@@ -45,11 +48,15 @@ class Point:
 class Group:
     points: Sequence[Point]
     is_decided: bool = False  # a person has worked on it; two such groups are never linked
+    is_new: bool = False  # a claim of this batch
 
 
-def is_same_story(one: str, other: str, margin: float) -> bool:
+def is_same_story(verifier: Verifies, one: str, other: str, margin: float) -> bool:
     """Whether to link two groups, given a text of each and how far their similarity is above the bar."""
-    return margin >= 0
+    if margin >= DOUBT:
+        return True
+    (reading,) = verifier.read([(query_for(one), query_for(other))])
+    return reading.same_claim + _MARGIN_WEIGHT * margin >= SAME_STORY_FROM
 
 
 def says_enough(wording: Wording) -> bool:
@@ -73,31 +80,39 @@ def survey(index: NeighbourIndex, vectors: np.ndarray) -> tuple[list[float], set
     return crowding, {key for near in found for key, _ in near[:_CANDIDATES]}
 
 
-def link(groups: Sequence[Group]) -> list[list[int]]:
-    """The groups' positions, gathered into stories."""
+def link(groups: Sequence[Group], verifier: Verifies) -> list[list[int]]:
+    """The groups' positions, gathered into stories.
+
+    Each new claim brings a few readings, which its story may spend. So two old stories are compared again
+    only when one has just grown, and the verifier's work is in line with the number of claims.
+    """
     margins = _margins(groups)
     is_open = ~np.eye(len(groups), dtype=bool)
     decided = np.array([group.is_decided for group in groups])
     is_open[np.ix_(decided, decided)] = False
+    readings = np.array([READINGS_PER_CLAIM * group.is_new for group in groups])
     sizes = [len(group.points) for group in groups]
     stories = {at: [at] for at in range(len(groups))}
-    choices = np.where(is_open, margins, -np.inf)
+    choices = np.where(is_open & (readings[:, None] + readings > 0), margins, -np.inf)
     while True:
         one, other = sorted(divmod(int(choices.argmax()), len(groups)))
         if choices[one, other] < -DOUBT:
             return list(stories.values())
+        readings[other if readings[other] >= readings[one] else one] -= 1
         ours, theirs = (_most_typical([groups[at] for at in stories[either]]) for either in (one, other))
-        if not is_same_story(ours, theirs, float(margins[one, other])):
-            choices[one, other] = choices[other, one] = -np.inf
-            continue
-        merged = np.average(margins[[one, other]], axis=0, weights=(sizes[one], sizes[other]))
-        margins[one] = margins[:, one] = merged
-        is_open[one] = is_open[:, one] = is_open[one] & is_open[other]
-        is_open[other] = is_open[:, other] = False
+        if is_same_story(verifier, theirs, ours, float(margins[one, other])):
+            merged = np.average(margins[[one, other]], axis=0, weights=(sizes[one], sizes[other]))
+            margins[one] = margins[:, one] = merged
+            is_open[one] = is_open[:, one] = is_open[one] & is_open[other]
+            is_open[other] = is_open[:, other] = False
+            readings[one] += readings[other]
+            sizes[one] += sizes[other]
+            stories[one] += stories.pop(other)
+        else:
+            is_open[one, other] = is_open[other, one] = False
         for either in (one, other):
-            choices[either] = choices[:, either] = np.where(is_open[either], margins[either], -np.inf)
-        sizes[one] += sizes[other]
-        stories[one] += stories.pop(other)
+            can_be_read = is_open[either] & (readings[either] + readings > 0)
+            choices[either] = choices[:, either] = np.where(can_be_read, margins[either], -np.inf)
 
 
 def _most_typical(groups: Sequence[Group]) -> str:

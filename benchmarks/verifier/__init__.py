@@ -1,0 +1,1 @@
+"""Trains and measures the verifier. docs/models/verifier.md has the commands and the results."""

@@ -1,0 +1,16 @@
+"""What callers need of a verifier. Unlike verifier.py, it leads to no model's libraries."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    same_claim: float  # the log odds that the post repeats or debunks this very claim
+    debunks: bool  # if it does either, whether it debunks
+
+
+class Verifies(Protocol):
+    def read(self, pairs: Sequence[tuple[str, str]]) -> list[Reading]:
+        """For each post and claim. The claim may be another post."""
