@@ -113,7 +113,9 @@ def counts(verifier: Verifies | None, cases: Cases, weights: Weights) -> np.ndar
             scores = one.scores
             if verifier:
                 scores = [found.score for found in judge(verifier, one.post, one.claims, scores, weights)]
-            likely = {text_key(one.claims[at]) for at, score in enumerate(scores) if score >= weights.threshold}
+            likely = {
+                text_key(one.claims[at]) for at, score in enumerate(scores) if score >= weights.threshold
+            }
             row += (one.true in likely, len(likely), one.true is not None)
     return counted
 

@@ -30,25 +30,32 @@ def test_each_group_is_in_one_story_and_no_story_has_two_decided_groups(given_gr
     assert all(sum(groups[at].is_decided for at in one) <= 1 for one in stories)
 
 
-class FirstWordVerifier(UnsureVerifier):
+class FirstLetterVerifier(UnsureVerifier):
     def read(self, pairs):
         self.pairs += pairs
-        return [Reading(20 if one.split()[0] == other.split()[0] else -20, False) for one, other in pairs]
+        return [Reading(20 if one[0] == other[0] else -20, False) for one, other in pairs]
 
 
-def at_angle(text, angle, is_new=True):
-    return Group([Point(text, None, np.array([np.cos(angle), np.sin(angle)]), 0)], is_new=is_new)
+def at_angle(text, angle):
+    return Group([Point(text, None, np.array([np.cos(angle), np.sin(angle)]), 0)], is_new=True)
 
 
 def test_the_verifier_decides_on_both_sides_of_the_bar():
-    groups = [at_angle("ab flooded", 0), at_angle("cd flooded", -0.1), at_angle("ab sank", np.arccos(0.2))]
+    groups = [at_angle("apple", 0), at_angle("berry", -np.arccos(0.57)), at_angle("acorn", np.arccos(0.47))]
     assert link(groups, UnsureVerifier()) == [[0, 1], [2]]
-    assert link(groups, FirstWordVerifier()) == [[0, 2], [1]]
+    assert link(groups, FirstLetterVerifier()) == [[0, 2], [1]]
+
+
+def test_a_pair_far_above_the_bar_is_linked_unread():
+    verifier = FirstLetterVerifier()
+    assert link([at_angle("apple", 0), at_angle("berry", 0.1)], verifier) == [[0, 1]]
+    assert verifier.pairs == []
 
 
 def test_the_verifiers_work_is_bounded_by_the_new_claims():
-    verifier = FirstWordVerifier()
-    groups = [at_angle(f"{number} dead", 0, is_new=number >= 30) for number in range(40)]
+    verifier = FirstLetterVerifier()
+    vectors = np.hstack([np.full((40, 1), 0.55**0.5), 0.45**0.5 * np.eye(40)])  # every pair is doubtful
+    groups = [Group([Point(chr(0x4E00 + n), None, vectors[n], 0)], is_new=n >= 30) for n in range(40)]
     assert len(link(groups, verifier)) == 40
     assert len(verifier.pairs) == 10 * READINGS_PER_CLAIM
 

@@ -55,9 +55,9 @@ def _has_graph(spec: EncoderSpec, pretrained: Path) -> bool:
         config = json.loads((pretrained / "config.json").read_bytes())
     except ValueError:
         return False
-    return (
+    return (  # DeBERTa's graph reads no chains, so it serves only the verifier
         not spec.settings.substitute
-        and (config.get("model_type") in FIRST_POSITION or spec.settings == VERIFIER)  # DeBERTa's reads no chains
+        and (config.get("model_type") in FIRST_POSITION or spec.settings == VERIFIER)
         and config.get("hidden_act") == "gelu"
         and config.get("position_embedding_type", "absolute") == "absolute"
         and not (pretrained / "bpe.codes").exists()  # BERTweet's tokenizer runs only in Python
