@@ -6,7 +6,7 @@ from chtrumor_core.desk.claims.claims import claim_of
 from chtrumor_core.desk.factchecks import fact_checks
 from chtrumor_core.factchecks import google
 from chtrumor_core.store import Store
-from tests.browser.actions import card, choose
+from tests.browser.actions import card, choose, settle
 from tests.factchecks.fake_google import KEY, FakeGoogle, found
 from tests.workspaces import add, post
 
@@ -48,6 +48,9 @@ def test_an_earlier_fact_check_is_found_and_people_decide(page, serve, tiny_mode
         page.get_by_text("Search Google's fact-checks").click()
         page.get_by_label("A few key words", exact=True).fill("garlic")
         choose(page.locator(".st-key-already-checked"), "Search")
+        expect(card(page, "Garlic soup", "result")).to_be_visible()
+        expect(page.get_by_text("No match.")).to_be_visible()  # until the look-up ends, the result may move
+        settle(page)
         choose(card(page, "Garlic soup", "result"), "Same claim")
         expect(card(page, "Garlic soup", "match")).to_contain_text("Confirmed by")
     assert fact_checks.best_matches(store, [claim])[claim].check.publisher == "Bugle"
