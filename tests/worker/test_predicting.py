@@ -132,9 +132,8 @@ def test_a_large_stream_is_ordered_by_the_fast_ranker_and_then_rescored_from_the
     held = listing(store, QueueQuery(stream_id=stream.id, model_id=ranker.id, scored_up_to=20))
 
     assert scorer.step()
-    assert {one for (one,) in rows(store, "SELECT post_id FROM scores WHERE NOT provisional")} == set(
-        [*first][:4]
-    )
+    rescored = [first[one] for (one,) in rows(store, "SELECT post_id FROM scores WHERE NOT provisional")]
+    assert sorted(rescored, reverse=True) == [*first.values()][:4]  # by score, since posts may tie
     assert [one.scored.provisional for one in queue_page(store, held, 1).entries] == [False] * 4 + [True] * 16
 
     finish(scorer)

@@ -135,5 +135,5 @@ def test_the_best_threads_so_far_are_read_while_a_long_import_is_being_scored(st
     assert predictor.scorer.step() and not predictor.reader.step()  # scoring has a head start
     monkeypatch.setattr("chtrumor_core.worker.task.HEAD_START_SECONDS", 0)
     assert Predictor(store).reader.step()
-    best = rows(store, "SELECT post_id FROM scores ORDER BY score DESC LIMIT 1")
-    assert rows(store, "SELECT thread_id FROM readings") == best
+    read = rows(store, "SELECT score FROM readings JOIN scores ON post_id = thread_id")
+    assert read == rows(store, "SELECT max(score) FROM scores")  # by score, since posts may tie
