@@ -8,6 +8,7 @@ from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from chtrumor_core.desk.annotation.annotating import annotate
+from chtrumor_core.desk.cases.examples import add_examples
 from chtrumor_core.desk.claims.claims import claim_of, claims_of
 from chtrumor_core.desk.claims.triage import change
 from chtrumor_core.desk.posts.importing import import_sample
@@ -42,7 +43,7 @@ PAGES = {
     "overview?stream=rising": ".rising",
     "try_thread": "textarea",
     "cases": "[class*=st-key-card-]",
-    "cases?case=1": ".case polyline",
+    "cases?case=2": ".case polyline",  # an example, since the stand-in's case has no timeline
     "evaluate": ".js-plotly-plot",
     "evaluate?show=threads": ".st-key-association",
     "models": ".st-key-panel-ct-bert",
@@ -67,6 +68,7 @@ def url(serve, tiny_models):
     claims_of(store, [one.id for one in copies])
     add(store, "wells", saved.POSTS)
     saved.save(store)
+    add_examples(store)
     first, *_ = posts = stored_posts(store, find_stream(store, import_sample(store).stream))
     change(store, [claim_of(store, first.id)], "ann", status="checking", owner="ann", statement="It is shut")
     for number, one in enumerate(posts[:4]):
