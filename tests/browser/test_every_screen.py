@@ -100,7 +100,7 @@ def test_every_page_fits_a_phone_and_passes_axe_in_both_themes(browser, url, tmp
             for theme, width in (("dark", 1280), ("light", 390)):
                 page.set_viewport_size({"width": width, "height": 844})
                 page.emulate_media(color_scheme=theme)
-                expect(page.locator(".stApp")).to_have_css("color-scheme", theme)
+                expect(page.locator("body")).to_have_css("color-scheme", theme)
                 settle(page)
                 page.wait_for_function(CHARTS_FIT)
                 found = faults_on(page, tmp_path / f"{theme}-{number}.png")
@@ -108,6 +108,7 @@ def test_every_page_fits_a_phone_and_passes_axe_in_both_themes(browser, url, tmp
 
         page.emulate_media(color_scheme="dark")
         page.goto(url)
+        expect(page.locator("body")).to_have_css("color-scheme", "dark")  # which the menus inherit
         for menu, content in (("Views", "Link to this view"), ("Sort and filter", "Sort by")):
             page.get_by_test_id("stPopoverButton").filter(has_text=menu).tap()
             expect(page.get_by_text(content, exact=True)).to_be_visible()

@@ -19,7 +19,7 @@ from chtrumor_core.recipes.ranker import ranker_recipe
 from chtrumor_core.recipes.request import TrainingRequest
 from chtrumor_core.recipes.seeds import run_recipe
 from chtrumor_core.records.posts import Post
-from tests.tiny_models import ranker_posts, thread_posts, write_posts
+from tests.tiny_models import CLAIM_WORDS, ranker_posts, thread_posts, write_posts
 
 pytestmark = pytest.mark.filterwarnings("ignore::chtrumor_core.errors.ChtrumorWarning")
 QUICK = Schedule(epochs=4, batch_size=16, learning_rate=1e-2, encoder_learning_rate=1e-3)
@@ -113,9 +113,25 @@ def test_ct_bert_cnn_loads_a_pickled_encoder_and_reports_beside_the_current_mode
 
 @pytest.mark.slow
 def test_a_student_gives_its_teachers_scores(encoder_folder, tmp_path, monkeypatch):
-    teacher = trained("default", "teacher", encoder=str(encoder_folder), epochs=20)
+    """A tiny teacher's own scores vary with filler words, so this one follows a rule that no label gives."""
+
+    class Teacher(Ranker):
+        def score(self, posts, *more, **options):
+            claims, others = (
+                {"score": 0.9, "outputs": {"harm": 0.3}},
+                {"score": 0.1, "outputs": {"harm": 0.7}},
+            )
+            return [
+                replace(one, **(claims if set(CLAIM_WORDS) & set(one.post.text.split()) else others))
+                for one in super().score(posts, *more, **options)
+            ]
+
+    trained("default", "teacher", encoder=str(encoder_folder), epochs=1)
+    monkeypatch.setattr("chtrumor_core.recipes.ranker.Ranker", Teacher)
     fast = PRESETS["fast"]
-    schedule = replace(QUICK, epochs=6)
+    schedule = replace(
+        QUICK, epochs=10, encoder_learning_rate=1e-2
+    )  # or the random encoder stays half learned
     monkeypatch.setitem(PRESETS, "fast", replace(fast, teacher="teacher", schedule=schedule))
     test = ranker_posts(10, 2)
     unlabelled = [replace(post, check_worthy=None) for post in (*ranker_posts(600, 7), *test)]
@@ -123,6 +139,4 @@ def test_a_student_gives_its_teachers_scores(encoder_folder, tmp_path, monkeypat
         "fast", encoder=str(encoder_folder), unlabelled=(write_posts(tmp_path / "u.jsonl", unlabelled),)
     )
     assert student.training["data"][-1]["posts"] <= 600
-    expected, found = ([one.harm for one in Ranker(model).score(test)] for model in (teacher, student))
-    assert max(expected) - min(expected) > 0.2
-    assert found == pytest.approx(expected, abs=0.05)
+    assert [one.harm for one in Ranker(student).score(test)] == pytest.approx([0.3, 0.7] * 5, abs=0.05)
