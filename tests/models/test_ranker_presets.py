@@ -131,7 +131,7 @@ def test_a_student_gives_its_teachers_scores(encoder_folder, tmp_path, monkeypat
     fast = PRESETS["fast"]
     schedule = replace(
         QUICK, epochs=10, encoder_learning_rate=1e-2
-    )  # or the random encoder stays half learned
+    )  # its encoder starts from nothing
     monkeypatch.setitem(PRESETS, "fast", replace(fast, teacher="teacher", schedule=schedule))
     test = ranker_posts(10, 2)
     unlabelled = [replace(post, check_worthy=None) for post in (*ranker_posts(600, 7), *test)]
