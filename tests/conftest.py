@@ -15,9 +15,10 @@ SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 
 @pytest.fixture(scope="session", autouse=True)
-def cache(tmp_path_factory):
-    """The tests share prepared encoders with each other, but not with the user."""
-    folder = tmp_path_factory.mktemp("cache")
+def cache(tmp_path_factory, worker_id):
+    """The tests of one run share prepared encoders with each other, but not with the user."""
+    own = tmp_path_factory.getbasetemp()
+    folder = (own if worker_id == "master" else own.parent) / "cache"
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("CHTRUMOR_CACHE", str(folder))
         yield folder

@@ -6,12 +6,14 @@ from playwright.sync_api import expect, sync_playwright
 
 from chtrumor_core.models.claims.verifier import Verifier
 from tests.browser.dashboard import Dashboard
-from tests.tiny_models import save_tiny_encoder, train_tiny_models
 from tests.workspaces import use_postgres
 
 # The worker has to start torch, and perhaps fetch an encoder, before anything is ranked.
 PATIENCE_MS = int(os.environ.get("BROWSER_PATIENCE_MS", "120000"))
 expect.set_options(timeout=PATIENCE_MS)
+# Chromium itself refuses other hosts, since routing requests through Playwright turns its cache off.
+_FLAGS = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server", "--disable-gpu"]
+_OWN = ("http://127.0.0.1:", "https://127.0.0.1:", "blob:", "data:")
 
 
 @pytest.fixture(scope="module")
@@ -21,7 +23,7 @@ def browser():
     if path is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium on PATH, or in $CHROMIUM")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path)
+        yield playwright.chromium.launch(executable_path=path, args=_FLAGS)
 
 
 @pytest.fixture(autouse=True)
@@ -37,10 +39,7 @@ def page(browser, tmp_path):
     context = browser.new_context(viewport={"width": 1366, "height": 768}, ignore_https_errors=True)
     context.set_default_timeout(PATIENCE_MS)
     outside = []
-    context.route(
-        lambda url: not url.startswith(("http://127.0.0.1:", "https://127.0.0.1:", "blob:", "data:")),
-        lambda route: (outside.append(route.request.url), route.abort()),
-    )
+    context.on("request", lambda request: request.url.startswith(_OWN) or outside.append(request.url))
     page = context.new_page()
     page.on("pageerror", lambda error: print("page error:", error.stack))
     page.on(
@@ -75,15 +74,7 @@ def serve(tmp_path, home, prepared_verifier):
         assert "Traceback" not in dashboard.log.read_text()
 
 
-@pytest.fixture(scope="session")
-def tiny_workspace(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("tiny")
-    save_tiny_encoder(folder / "encoder")
-    train_tiny_models(folder / "home", folder / "encoder")
-    return folder / "home"
-
-
 @pytest.fixture
-def tiny_models(tiny_workspace, home):
+def tiny_models(trained, home):
     """Puts quick models in use, for tests that don't depend on what the bundled ones say."""
-    shutil.copytree(tiny_workspace / "models", home / "models")
+    shutil.copytree(trained.models, home / "models")

@@ -129,9 +129,7 @@ def test_a_student_gives_its_teachers_scores(encoder_folder, tmp_path, monkeypat
     trained("default", "teacher", encoder=str(encoder_folder), epochs=1)
     monkeypatch.setattr("chtrumor_core.recipes.ranker.Ranker", Teacher)
     fast = PRESETS["fast"]
-    schedule = replace(
-        QUICK, epochs=10, encoder_learning_rate=1e-2
-    )  # its encoder starts from nothing
+    schedule = replace(QUICK, epochs=10, encoder_learning_rate=1e-2)  # its encoder starts from nothing
     monkeypatch.setitem(PRESETS, "fast", replace(fast, teacher="teacher", schedule=schedule))
     test = ranker_posts(10, 2)
     unlabelled = [replace(post, check_worthy=None) for post in (*ranker_posts(600, 7), *test)]
