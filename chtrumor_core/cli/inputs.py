@@ -34,7 +34,7 @@ def workspace() -> "Store":
 
 def posts_in(paths: Sequence[Path], options: ReadOptions) -> list[Post]:
     report = ReadReport()
-    posts = list(map(with_masked_senders, read_posts(paths, options=options, report=report)))
+    posts = list(with_masked_senders(read_posts(paths, options=options, report=report)))
     print_report(report)
     if any(post.invented for post in posts):
         note("These posts are invented, and their labels are model-labelled.")

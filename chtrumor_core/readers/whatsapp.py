@@ -49,16 +49,22 @@ _HALVES = {
     for half, words in (("am", _MORNING), ("pm", _AFTERNOON), ("night", _NIGHT))
     for word in words.split()
 }
+_DOCUMENTS = "pdf|docx?|xlsx?|pptx?|txt|zip|vcf"
+_FILE_KINDS = f"{_DOCUMENTS}|csv|apk|jpe?g|png|webp|gif|mp[34]|3gp|mov|opus|ogg|m4a|aac|amr|wav"
 _ATTACHED = re.compile(
-    r"<[^<>:]{1,30}: ?(?P<ios>[^<>]+\.\w{2,5})>$|^(?P<android>[^\n]+\.\w{2,5}) \([^\d()]{4,30}\)$"
+    rf"<[^<>:]{{1,30}}: ?(?P<ios>[^<>/]+\.(?:{_FILE_KINDS}))>$"
+    rf"|^(?P<android>[^\n/]+\.(?:{_FILE_KINDS})) \([^\d()]{{4,30}}\)$",
+    re.I,
 )
+# People write in angle brackets too, so a stand-in must name media, or have no Latin letter.
 _STAND_IN = re.compile(
-    r"<[^<>\d:/=]{4,50}>|(image|video|audio|sticker|GIF|document|Contact card|video note) omitted"
+    r"<(?=.*(?i:m[eéèií]d[iíy]|omitted|omes|phương tiện)|[^A-Za-z]+$)[^<>\d:/=!?]{4,50}>"
+    r"|(image|video|audio|sticker|GIF|document|Contact card|video note) omitted"
 )
 _EDITED = re.compile(
     r"\s*<[^<>]{0,30}(edit|modifi|bearbeitet|bewerkt|düzenle|измен|تعديل|נערכה|编辑|編輯)[^<>]{0,30}>$", re.I
 )
-_DOCUMENT_NAME = re.compile(r"[^\n]+\.(pdf|docx?|xlsx?|pptx?|txt|zip|vcf)( •[^\n]*)?", re.I)
+_DOCUMENT_NAME = re.compile(rf"[^\n/]+\.({_DOCUMENTS})( •[^\n]*)?", re.I)
 _FORWARDED = re.compile(r"\u200e?\[Forwarded( many times)?\]\s*|\u200eForwarded( many times)?\s+")
 _DELETED = re.compile(
     r"(this message was|you) deleted( this message)?( (by|as) admin.*)?"
@@ -172,8 +178,10 @@ def _content(body: str, *, is_ios: bool) -> dict[str, str]:
         text = text.removesuffix(attached[0]) if attached["ios"] else rest
     elif _DELETED.fullmatch(brief):
         return {"left_out": DELETED}
-    elif _STAND_IN.fullmatch(first):
+    elif _STAND_IN.fullmatch(first) and not first.isupper():
         record["attachment"], text = "", rest
+    elif rest and re.fullmatch(r"\w+ ?:", first):
+        pass  # a poll, which iOS marks as it does a notice
     elif is_ios and body.startswith(_SYSTEM):
         return {"left_out": MEDIA if len(text.split()) == 2 else NOTICES}
     elif is_ios and _SYSTEM in body and re.fullmatch(r"\w+( \w+){1,2}", body.rpartition(_SYSTEM)[2]):

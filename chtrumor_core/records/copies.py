@@ -82,13 +82,13 @@ def with_votes(post: Post, votes: Iterable[Vote]) -> Post:
 
 
 def corrections(stored: Post, later: Post) -> dict[str, Any]:
-    """The details that a later copy states differently. A bare day doesn't correct a time on that day."""
+    """The details that a later copy adds or changes. A bare day doesn't correct a time on that day."""
     if stored.deleted or later.context:
         return {}
     found = {
         name: new
         for name in _CORRECTABLE
-        if (new := getattr(later, name)) not in (None, ()) and getattr(stored, name) not in (None, (), new)
+        if (new := getattr(later, name)) not in (None, ()) and getattr(stored, name) != new
     }
     before, now = stored.created_at, later.created_at
     if before and now and now.time() == time() and now.date() == before.date():

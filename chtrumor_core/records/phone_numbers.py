@@ -1,6 +1,7 @@
 """Chats name a sender who is not a contact by phone number."""
 
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from chtrumor_core.records.posts import Post
@@ -14,7 +15,7 @@ _FEWEST_DIGITS, _SHOWN_DIGITS = 7, 3
 
 
 def masked(name: str) -> str:
-    """Keeps a number's country code and last three digits, which usually tell a chat's members apart."""
+    """Keeps a number's country code and last three digits."""
     return _NUMBER.sub(_mask, name)
 
 
@@ -23,11 +24,22 @@ def masked_title(title: str) -> str:
     return _INTERNATIONAL.sub(_mask, title) if "+" in title else title
 
 
-def with_masked_senders(post: Post) -> Post:
-    author, origin = (name and masked(name) for name in (post.author, post.forwarded_from))
-    topic = post.topic and masked_title(post.topic)
-    is_same = (author, origin, topic) == (post.author, post.forwarded_from, post.topic)
-    return post if is_same else replace(post, author=author, forwarded_from=origin, topic=topic)
+def with_masked_senders(posts: Iterable[Post]) -> Iterator[Post]:
+    """A second sender whose number ends alike gets "(2)" after it, and so on."""
+    senders: dict[str, dict[str, int]] = {}
+
+    def name_for(sender: str) -> str:
+        if (mask := masked(sender)) == sender:
+            return sender
+        alike = senders.setdefault(mask, {})
+        place = alike.setdefault(re.sub(r"\D", "", sender), len(alike) + 1)
+        return mask if place == 1 else f"{mask} ({place})"
+
+    for post in posts:
+        author, origin = (name and name_for(name) for name in (post.author, post.forwarded_from))
+        topic = post.topic and masked_title(post.topic)
+        is_same = (author, origin, topic) == (post.author, post.forwarded_from, post.topic)
+        yield post if is_same else replace(post, author=author, forwarded_from=origin, topic=topic)
 
 
 def with_masked_mentions(text: str) -> str:

@@ -132,6 +132,13 @@ def test_bad_files_get_a_reason_and_unclear_columns_can_be_chosen(page, serve, t
         posts_file_field(page).set_input_files(tmp_path / name)
         expect(page.locator(".message.error")).to_contain_text(re.compile(f"{name}.*{reason}"))
 
+    (tmp_path / "odd.json").write_text('[{"uid": 1, "blurb": "The wells are dry"}]')
+    page.goto(url)
+    posts_file_field(page).set_input_files(tmp_path / "odd.json")
+    page.get_by_role("combobox", name="Which field holds the posts' text?").click()
+    page.get_by_role("option", name="blurb").click()
+    expect(page.locator(".st-key-read-posts")).to_contain_text("The wells are dry")
+
     (tmp_path / "unclear.csv").write_text(
         "id,said,meant\n1,the clinic closed on monday,the clinic is open all week\n2,all beds are taken,\n"
     )

@@ -5,6 +5,7 @@ import zipfile
 import pytest
 from playwright.sync_api import expect
 
+from chtrumor_core.desk.pictures.correcting import correct_picture_text
 from chtrumor_core.store import Store
 from tests.browser.actions import card, choose, open_menu, upload
 from tests.browser.test_every_screen import faults_on
@@ -53,6 +54,11 @@ def test_a_chats_picture_is_shown_and_corrected_and_a_tip_finds_its_story(page, 
     open_menu(page, "Correct the text")
     corrected = SAID.replace("Monday", "Monday last")
     page.get_by_label("What the picture says").fill(corrected)
+    correct_picture_text(store, stored_posts(store)[0].picture, "Bo's reading", "bo", SAID)
     choose(page, "Save the text")
+    expect(page.locator(".message.error")).to_contain_text("bo has changed the text to “Bo's reading”")
+    expect(page.get_by_label("What the picture says")).to_have_value(corrected)
+    choose(page, "Save the text")
+    expect(page.get_by_label("What the picture says")).to_be_hidden()
     expect(source).to_contain_text(corrected)
     assert [one.text for one in stored_posts(store)] == [corrected, SAID.upper()]

@@ -1,12 +1,14 @@
 """What waits in a tab is saved under the name that gave it."""
 
+import re
+
 import pytest
 from playwright.sync_api import expect
 
 from chtrumor_core.desk.claims import triage
 from chtrumor_core.desk.claims.claims import claim_of
 from chtrumor_core.store import Store
-from tests.browser.actions import choose, reply
+from tests.browser.actions import choose, open_page, reply
 from tests.workspaces import add, post, rows, tweet_id
 
 
@@ -42,3 +44,12 @@ def test_a_key_and_a_correction_outlast_a_crash_and_a_change_of_name(page, serve
     expect(page.locator("article:not([data-unsaved]) .mark")).to_have_text("To check")
     assert rows(store, "SELECT annotator, value FROM annotations") == [("ann", "deny")]
     assert [event.by for event in triage.history(store, claim_of(store, tweet_id(0)))] == ["ann"]
+
+    page.goto(f"{dashboard.url}/annotate?queue=random")
+    expect(page.locator(".deck .asked")).to_be_visible()
+    page.keyboard.type("chalf a thought")
+    page.reload()
+    expect(page.locator(".deck .asked")).to_be_visible()
+    open_page(page, "Review")  # the link waits until all is saved
+    expect(page).to_have_url(re.compile("/review"))
+    assert rows(store, "SELECT comment FROM remarks") == [("half a thought",)]

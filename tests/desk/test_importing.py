@@ -246,6 +246,21 @@ def test_a_later_quotation_does_not_bring_back_a_deleted_post(store):
 CHAT = "25/11/2023, 21:05 - +44 7700 900123: The bridge is shut, says @447700900456\n"
 
 
+def test_senders_whose_numbers_end_alike_stay_apart(store, tmp_path):
+    senders = ("+44 7700 900123", "+44 7700 911123", "+44 7700 900123")
+    lines = (f"25/11/2023, 21:0{n} - {sender}: Message {n}\n" for n, sender in enumerate(senders))
+    (path := tmp_path / "chat.txt").write_text("".join(lines))
+    importing.import_files(store, [path])
+    assert [post.author for post in stored_posts(store)] == ["+44 •••123", "+44 •••123 (2)", "+44 •••123"]
+
+
+def test_dates_that_a_second_import_fills_in_are_reported(store, tmp_path):
+    (path := tmp_path / "chat.txt").write_text("03/04/2023, 21:05 - Ann: The bridge is shut\n")
+    importing.import_files(store, [path])
+    report = importing.import_files(store, [path], options=ReadOptions(day_first=True))
+    assert any("Updated: created_at of 1 post" in warning for warning in report.reading.warnings)
+
+
 def test_phone_numbers_are_stored_only_on_request(store, tmp_path):
     (path := tmp_path / "chat.txt").write_text(CHAT)
     importing.import_files(store, [path])

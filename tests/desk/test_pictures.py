@@ -4,6 +4,7 @@ from chtrumor_core.desk.claims.claims import claim_of
 from chtrumor_core.desk.pictures.correcting import correct_picture_text, picture_content
 from chtrumor_core.desk.posts.importing import import_files
 from chtrumor_core.desk.posts.streams import delete_stream, find_stream
+from chtrumor_core.errors import InputError
 from tests.embedders import group_all
 from tests.screenshots import LINES, SAID, screenshot
 from tests.workspaces import rows, store, stored_posts
@@ -44,6 +45,8 @@ def test_a_chat_gains_its_pictures_and_keeps_a_correction(store, folder):
     import_files(store, paths)
     (post,) = stored_posts(store)
     assert (post.picture_text, picture_content(store, post.picture)[8:12]) == (SAID, b"WEBP")
-    correct_picture_text(store, post.picture, "Corrected", "ann")
+    correct_picture_text(store, post.picture, "Corrected", "ann", SAID)
+    with pytest.raises(InputError, match="ann has changed the text to “Corrected”"):
+        correct_picture_text(store, post.picture, "From a stale page", "bo", SAID)
     assert import_files(store, paths).added == 0
     assert [one.text for one in stored_posts(store)] == [f"{post.caption}\n\nCorrected"]

@@ -3,7 +3,8 @@ import pytest
 from chtrumor_core.desk.factchecks.archives import import_fact_checks
 from chtrumor_core.desk.pictures.correcting import picture_content
 from chtrumor_core.desk.tips.tips import is_answered, keep_tip, send_tip, take_findings
-from chtrumor_core.errors import InputError
+from chtrumor_core.errors import DownloadError, InputError
+from chtrumor_core.models.claims.verifier import Verifier
 from chtrumor_core.worker.tasks.grouping import Grouper
 from chtrumor_core.worker.tasks.matching import Matching
 from chtrumor_core.worker.tasks.scoring import Scorer
@@ -47,6 +48,16 @@ def test_a_tip_finds_its_story_and_fact_check_and_leaves_nothing(store, look):
         True,
     )
     assert (rows(store, "SELECT id FROM tips"), len(stored_posts(store))) == ([], 2)
+
+
+def test_a_tip_is_scored_while_the_verifier_cant_be_downloaded(look, monkeypatch):
+    def offline(*_):
+        raise DownloadError("The hub can't be reached.")
+
+    monkeypatch.setattr(Verifier, "read", offline)
+    _, found = look(GARLIC)
+    assert (found.scored.score > 0.5, found.story.post.text) == (True, GARLIC)
+    assert (found.matches, found.matching_error) == ([], "The hub can't be reached.")
 
 
 def test_a_picture_is_kept_once(store, look):

@@ -94,6 +94,22 @@ def test_a_caption_is_a_post(read, stamp, body):
     assert (post.author, post.text) == ("Ann", "Look at this")
 
 
+@pytest.mark.parametrize(
+    ("stamp", "body"),
+    [
+        (ANDROID, "See gov.example (official)"),
+        (ANDROID, "The cure is at https://example.org/cure.pdf (share now)\nbefore they delete it"),
+        (ANDROID, "<They are lying to us>"),
+        (ANDROID, "<THE MEDIA IS LYING>"),
+        (IOS, "Proof <see: example.org>"),
+        (IOS, "\u200eUMFRAGE:\nIst das Wasser giftig?\n\u200eOPTION: Ja (2 Stimmen)"),
+    ],
+)
+def test_words_that_look_like_whatsapps_own_are_kept(read, stamp, body):
+    (post,) = read(f"{stamp}Ann: {body}\n")
+    assert post.text == body.replace("\u200e", "")
+
+
 def test_whatsapps_date_order_is_shown_by_the_chat_or_left_out(read, report):
     def chat(*dates):
         return "".join(f"{date}, 09:00 - Ann: Post {n}\n" for n, date in enumerate(dates))

@@ -48,6 +48,7 @@ SAMPLES = [
     ("4CAT (Reddit)", row("id,thread_id,subreddit,subject,body,author,timestamp,unix_timestamp", "s", "s", "town", TEXT, "", "ann", "2023-11-25 22:05:00", UNIX), {}),
     ("4CAT (TikTok comments)", row("id,thread_id,author,body,unix_timestamp,likes,post_id,post_url,post_body,comment_url", "7302", "7301", "ann", TEXT, UNIX, 2, "73", "https://example.org/v/73", "Film", "https://example.org/v/73?c=7302"), {"parent_id": "7301", "url": "https://example.org/v/73?c=7302", "platform": "tiktok"}),
     ("4CAT (TikTok comments)", row("id,thread_id,author,body,unix_timestamp,post_id,post_url,post_body", "7301", "73", "ann", TEXT, UNIX, "73", "https://example.org/v/73", "Film"), {"parent_id": None, "conversation_id": None}),
+    ("4CAT", row("id,thread_id,author,body,unix_timestamp,tiktok_url", "73", "73", "ann", TEXT, UNIX, "https://example.org/v/73"), {"platform": "tiktok"}),
     ("4CAT", row("id,thread_id,body,author,unix_timestamp,is_retweet,reply_to,link", TWEET, PARENT, TEXT, "ann", UNIX, "no", "bo", LINK), {"parent_id": None, "conversation_id": PARENT, "platform": "x"}),
     ("minet (Bluesky)", row("uri,text,timestamp_utc,user_handle,to_post_uri", "at://a/2", TEXT, UNIX, "ann", "at://a/1"), {"parent_id": "at://a/1"}),
     ("twint", row("id,conversation_id,date,time,timezone,username,tweet,reply_to", TWEET, TWEET, "2023-11-25", "18:05:00", "-0300", "ann", TEXT, "[{'id': '9'}]"), {"parent_id": None, "platform": "x"}),
@@ -111,6 +112,10 @@ STUDIO = {"id": 1, "data": {"tweet": TEXT, "tweet_id": TWEET}, "annotations": []
 
 def votes(post):
     return {vote.annotator: vote.value for vote in post.votes}
+
+
+def test_prodigys_time_of_labelling_is_not_the_posts(read):
+    assert read([PRODIGY | {"_timestamp": UNIX}])[0].created_at is None
 
 
 def test_prodigy_gives_one_post_with_each_annotators_vote(read):

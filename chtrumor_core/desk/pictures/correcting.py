@@ -17,11 +17,19 @@ corrector_of = reads(pictures.corrector_of)
 
 
 @needs(Right.IMPORT)
-def correct_picture_text(store: Store, picture_id: str, text: str, by: str) -> None:
-    """Changes the text of every post that shows the picture. The worker then processes those posts again."""
+def correct_picture_text(store: Store, picture_id: str, text: str, by: str, seen: str) -> None:
+    """Changes the text of every post that shows the picture. The worker then processes those posts again.
+
+    `seen` is the text that the corrector started from.
+    """
     text = storable(checked_length(text)).strip()
     with store.writing() as connection:
         stored = posts_showing(connection, picture_id)
+        if stored and (theirs := stored[0].picture_text or "") not in (seen, text):
+            raise InputError(
+                f"{pictures.corrector_of(connection, picture_id) or 'Someone'} has changed the text to "
+                f"“{theirs}”. Save again to replace that with yours."
+            )
         corrected = [with_picture(replace(post, text=post.caption), picture_id, text) for post in stored]
         if not all(post.text for post in corrected):
             raise InputError("The post has no other text. Type what the picture says, or dismiss its claim.")

@@ -89,7 +89,7 @@ def import_files(
         paths, options=options, report=report.reading, on_prediction=carried.add, on_picture=keeper.keep
     )
     if not (options and options.keep_phone_numbers):
-        posts = map(with_masked_senders, posts)
+        posts = with_masked_senders(posts)
     try:
         import_posts(store, posts, report, paths[0].resolve().name, progress, carried)
     finally:

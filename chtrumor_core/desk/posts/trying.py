@@ -30,6 +30,4 @@ def thread_in(text: str, split: Split | None = None) -> PastedThread:
 
 @needs(Right.IMPORT)
 def keep_thread(store: Store, thread: Thread, stream: str) -> ImportReport:
-    return import_posts(
-        store, map(with_masked_senders, thread.posts), ImportReport(stream), "a pasted thread"
-    )
+    return import_posts(store, with_masked_senders(thread.posts), ImportReport(stream), "a pasted thread")

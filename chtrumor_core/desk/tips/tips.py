@@ -56,6 +56,8 @@ class Findings:
     unread_lines: int  # of its picture
     story: KnownStory | None
     matches: list[Match]  # best first
+    story_error: str | None  # why its story could not be looked for
+    matching_error: str | None
 
 
 @needs(Right.LOOK)
@@ -97,13 +99,18 @@ def take_findings(store: Store, tip: Tip) -> Findings:
     if carried is None:
         raise InputError("The ranker gave no usable score. Send the tip again.")
     return Findings(
-        carried.scored, answer["unread_lines"], _story(store, answer, post), _matches(store, answer)
+        carried.scored,
+        answer["unread_lines"],
+        _story(store, answer.get("claim_id"), post),
+        _matches(store, answer.get("matches", [])),
+        answer.get("story_error"),
+        answer.get("matching_error"),
     )
 
 
-def _story(store: Store, answer: dict[str, Any], tip: Post) -> KnownStory | None:
+def _story(store: Store, claim_id: int | None, tip: Post) -> KnownStory | None:
     with store.reading() as connection:
-        if not (claim_id := answer["claim_id"] and claims.resolve(connection, answer["claim_id"])):
+        if not (claim_id := claim_id and claims.resolve(connection, claim_id)):
             return None
         story = stories.stories_of(connection, [claim_id])[claim_id]
         compared = [claim_id, *story.states][:_WORDINGS_COMPARED]
@@ -116,10 +123,10 @@ def _story(store: Store, answer: dict[str, Any], tip: Post) -> KnownStory | None
     return KnownStory(story, nearest, size) if nearest else None
 
 
-def _matches(store: Store, answer: dict[str, Any]) -> list[Match]:
+def _matches(store: Store, matches: list[dict[str, Any]]) -> list[Match]:
     with store.reading() as connection:
-        found = fact_checks.numbered(connection, [one["number"] for one in answer["matches"]])
-    return [replace(found[one["number"]], **one) for one in answer["matches"] if one["number"] in found]
+        found = fact_checks.numbered(connection, [one["number"] for one in matches])
+    return [replace(found[one["number"]], **one) for one in matches if one["number"] in found]
 
 
 @needs(Right.IMPORT)

@@ -148,6 +148,7 @@ FORMATS = (
         "DiscordChatExporter",
         "AuthorID, Author, Date, Content, Attachments",
         {"text": "Content", "created_at": "Date", "author": "Author", "has_media": "Attachments"},
+        DISCORD,
         left_out=From(lambda text: NOTICES if _DISCORD_NOTICE.fullmatch(str(text)) else None, "Content"),
     ),
     Format(

@@ -92,6 +92,11 @@ def _with_metadata(record: Record) -> Record:
     return {**metadata, **record} if isinstance(metadata, dict) else record
 
 
+def _prodigy_fields(task: Record) -> Record:
+    """Its `_timestamp` is the time of the labelling, and not of the post."""
+    return {key: value for key, value in _with_metadata(task).items() if key != "_timestamp"}
+
+
 def _doccano_fields(example: Record) -> Record:
     return {"text" if key == "data" else key: value for key, value in _with_metadata(example).items()}
 
@@ -114,7 +119,7 @@ FORMATS = (
         "Prodigy",
         "_task_hash, answer | _input_hash, answer | _view_id, answer | text, label, answer=accept"
         " | text, label, answer=reject | text, label, answer=ignore",
-        own_fields=_with_metadata,
+        own_fields=_prodigy_fields,
         choices=_prodigy_choices,
     ),
     Format(

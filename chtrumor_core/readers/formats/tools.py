@@ -98,7 +98,7 @@ FORMATS = (
         "4CAT",
         "id, thread_id, body, unix_timestamp | id, thread_id, body, subject, timestamp",
         _4CAT_FIELDS,
-        From(lambda is_tweet: X if is_tweet is not None else "", "is_retweet"),
+        From(lambda tweet, url: X if tweet is not None else TIKTOK * bool(url), "is_retweet", "tiktok_url"),
         escaped=True,
     ),
     Format(

@@ -26,6 +26,7 @@ class Deck {
     const options = { signal: this.listening.signal, capture: true };
     window.addEventListener("keydown", (event) => this.onKey(event), options);
     window.addEventListener("click", (event) => this.holdNavigation(event), options);
+    window.addEventListener("pagehide", () => this.saveComment(), options);
     this.part("form").onsubmit = (event) => (event.preventDefault(), this.saveComment(), this.changed());
     this.timer = setInterval(() => this.changed(), TICK_MS);
   }

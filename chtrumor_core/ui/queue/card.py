@@ -67,7 +67,7 @@ def score_suggestion(scored: ScoredPost | None, model_id: str) -> Suggestion | N
 def thread_link(view: QueueView, post_id: str, replies: int) -> None:
     st.page_link(
         THREAD,
-        label=f"Open thread · {counted(replies, 'reply', 'replies')}" if replies else "Open · no replies",
+        label=f"Open thread · {counted(replies, 'reply', 'replies')}" if replies else "View · no replies",
         icon=":material/forum:" if replies else None,
         query_params={**view.parameters(), "post": post_id},
     )

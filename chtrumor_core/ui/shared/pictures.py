@@ -13,19 +13,29 @@ from chtrumor_core.ui.shared.markup import show_note
 from chtrumor_core.ui.shared.roles import may
 from chtrumor_core.ui.shell.frame import errors_shown
 
+_SAVES = "picture-corrections"
+
 
 def correct_text_button(store: Store, post: Post) -> None:
     """Shows nothing for a post without a picture."""
     if not (post.picture and may(Right.IMPORT)):
         return
-    key = f"correct-{key_of(post.id)}"
-    menu = st.popover("Correct the text", icon=":material/edit:", type="tertiary", key=key)
+    # A new key after each save closes the menu.
+    key = f"correct-{key_of(post.id)}-{st.session_state.get(_SAVES, 0)}"
+    menu = st.popover("Correct the text", icon=":material/edit:", type="tertiary", key=key, on_change="rerun")
+    if not menu.open:
+        st.session_state.pop(f"{key}-seen", None)
+        return
+    stored = post.picture_text or ""
+    seen = st.session_state.setdefault(f"{key}-seen", stored)
     with menu, st.form(f"{key}-form", border=False, width=440), errors_shown():
         text = st.text_area(
-            "What the picture says", post.picture_text or "", height=200, max_chars=TEXT_CHARACTERS // 2
+            "What the picture says", seen, 200, TEXT_CHARACTERS // 2, f"picture-text-{key_of(post.id)}"
         )
         earlier = f"Last corrected by {by}. " if (by := corrector_of(store, post.picture)) else ""
         show_note(f"{earlier}Every copy of the picture gets this text, and is scored and matched again.")
         if st.form_submit_button("Save the text", type="primary"):
-            correct_picture_text(store, post.picture, text, annotator())
+            st.session_state[f"{key}-seen"] = stored  # a refusal shows it
+            correct_picture_text(store, post.picture, text, annotator(), seen)
+            st.session_state[_SAVES] = st.session_state.get(_SAVES, 0) + 1
             st.rerun()

@@ -48,6 +48,12 @@ def upload_panel(store: Store) -> None:
         upload, POSTS, look, expanded=has_unclear_dates or bool(look.table and not is_clear)
     )
     look = look_at(upload, POSTS, options)
+    if isinstance(look.fault, ColumnsError) and look.fault.headers and not look.table:
+        label, key = "Which field holds the posts' text?", f"field-{upload.identity}"
+        if not (field := question.selectbox(label, look.fault.headers, None, key=key, width=320)):
+            return
+        options = replace(options, columns={"text": field})
+        look = look_at(upload, POSTS, options)
     if isinstance(look.fault, IdsOnlyError):
         offer_to_fetch_ids(store, look.fault.ids, name)
     elif isinstance(look.fault, ColumnsError) and look.table:

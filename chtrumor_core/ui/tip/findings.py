@@ -38,10 +38,16 @@ def show_findings(store: Store, tip: Tip, findings: Findings) -> None:
     with right:
         with st.container(border=True, key="tip-story"):
             st.subheader("Its story")
-            _story(store, findings.story)
+            if findings.story_error:
+                show_message("warning", f"Its story can't be looked for. {findings.story_error}")
+            else:
+                _story(store, findings.story)
         with st.container(border=True, key="tip-checks"):
             st.subheader("Already checked?")
-            _matches(store, findings)
+            if findings.matching_error:
+                show_message("warning", f"It can't be compared with fact-checks. {findings.matching_error}")
+            else:
+                _matches(store, findings)
 
 
 def _story(store: Store, known: KnownStory | None) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from chtrumor_core.desk.background import Duty
 from chtrumor_core.desk.pictures.keeping import PictureKeeper
-from chtrumor_core.errors import InputError
+from chtrumor_core.errors import ChtrumorError, InputError
 from chtrumor_core.models.catalog.folder import ModelKind
 from chtrumor_core.models.catalog.library import find_model
 from chtrumor_core.readers.pictures.opening import open_picture
@@ -70,11 +70,19 @@ class TipReader(Task):
             as_claim = replace(
                 as_post, invented=as_post.invented and not look_ups.edition(connection, False)[0]
             )
-        found = self._task_of(Matching).matches_for(as_claim, sentence)
-        return {
+        answer: dict[str, Any] = {
             "picture": shown,
             "unread_lines": unread,
             "score": score_record(scored, model.id),
-            "claim_id": self._task_of(Grouper).claim_in_story_of(as_post, sentence),
-            "matches": [{"number": number, **asdict(one)} for number, one in found.items()],
         }
+        # Stories and matches need models of their own, and the score is of use without them.
+        try:
+            answer["claim_id"] = self._task_of(Grouper).claim_in_story_of(as_post, sentence)
+        except ChtrumorError as error:
+            answer["story_error"] = explain(error)
+        try:
+            found = self._task_of(Matching).matches_for(as_claim, sentence)
+            answer["matches"] = [{"number": number, **asdict(one)} for number, one in found.items()]
+        except ChtrumorError as error:
+            answer["matching_error"] = explain(error)
+        return answer

@@ -59,9 +59,9 @@ class Matcher:
         self, index: ArchiveIndex, query: str, vector: np.ndarray, weights: Weights, top: int
     ) -> list[Hit]:
         """Best first. `query` is from `query_for`, and `vector` is its embedding."""
-        hits = self.retrieve(index, query, vector, weights, max(top, CANDIDATES))
         if is_in_an_unknown_language(query):
-            return hits[:top]
+            return _near_copies(index, query, vector, top)
+        hits = self.retrieve(index, query, vector, weights, max(top, CANDIDATES))
         claims = [index.checks[hit.position].claim for hit in hits]
         judged = judge(self.verifier, query, claims, [hit.score for hit in hits], weights)
         hits = [Hit(hit.position, *astuple(one)) for hit, one in zip(hits, judged, strict=True)]
@@ -71,8 +71,6 @@ class Matcher:
         self, index: ArchiveIndex, query: str, vector: np.ndarray, weights: Weights, size: int = CANDIDATES
     ) -> list[Hit]:
         """Best first, before the verifier has read them."""
-        if is_in_an_unknown_language(query):
-            return _near_copies(index, query, vector, size)
         return self.shortlist(index, query, vector, weights, size).hits(weights.final)
 
     def shortlist(
