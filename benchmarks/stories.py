@@ -19,6 +19,7 @@ from pathlib import Path
 
 import numpy as np
 
+from chtrumor_core.paths import SAMPLE
 from chtrumor_core.readers import read_posts
 from chtrumor_core.records.posts import Post, content_id
 from chtrumor_core.records.stories import GroupedPost
@@ -77,7 +78,15 @@ def factchecktweet(data: Path, split: str) -> Stream:
     return [(text, check) for check in checks for text in tweets[check]]
 
 
-STREAMS = (written, pheme, qazvinian, factchecktweet)
+def sample(data: Path, split: str) -> Stream:
+    """The bundled sample, in which most posts are on one subject and yet alone. It has no test part."""
+    rows = _table((TESTS / "sample.tsv").read_text(encoding="utf-8").splitlines())
+    stories = {row["id"]: row["story"] for row in rows}
+    sources = (post for post in read_posts(SAMPLE) if not post.parent_id)
+    return [(post.text, stories.get(post.id, post.id)) for post in sources]
+
+
+STREAMS = (written, pheme, qazvinian, factchecktweet, sample)
 
 
 def pair_counts(truth: list[str], found: list[str]) -> np.ndarray:

@@ -26,28 +26,28 @@ with page("Try a thread") as store:
     left, right = st.container(key="thread-top").columns([2.2, 1], gap="xsmall")
     with left:
         pasted = paste_box()
-    verdict = right.container(border=True, height="stretch")
+    beside = right.container(border=True, height="stretch")
     if pasted is None:
-        with verdict:
+        with beside:
             show_guide()
         st.stop()
 
     thread, reading = pasted.thread, None
-    with verdict:
+    with beside:
+        st.html(source_html(thread.source, None))
+        keep_menu(store, thread)
+    with st.container():
         if thread.replies:
             probe = Probe(ProbeKind.READING, thread, model.id)
             reading = answer_to(store, probe, ThreadReading, "Reading the replies", "pasted")
         else:
             show_message("info", "The model reads a post's replies. Add some, each on a line of its own.")
-        if reading:
-            reading_panel(Conversation(thread, None, reading), reading, model)
-    with st.container(horizontal=True, border=True, wrap=False):
-        st.html(source_html(thread.source, None))
-        keep_menu(store, thread)
     with st.container(gap="xsmall"):
         show_cautions(thread, reading)
         if reading:
             digest_panel(thread, reading, {})
+            with st.container(border=True):
+                reading_panel(Conversation(thread, None, reading), reading, model)
         if reading and reading.judged_replies:
             opened = OpenThread(store, None, Conversation(thread, None, reading), ranker, model)
             attention_with_effects(opened, reading)

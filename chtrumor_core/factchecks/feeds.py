@@ -80,7 +80,7 @@ def _items(path: Path, report: ReadReport) -> Iterator[FactCheck]:
         day = entry.get("published_parsed") or entry.get("updated_parsed")
         values = {
             "id": entry.get("id"),
-            "claim": _plain(entry.get("title", "")),
+            **dict.fromkeys(("claim", "title"), _plain(entry.get("title", ""))),
             "publisher": _plain(feed.feed.get("title", "")),
             "url": entry.get("link"),
             "published": day and strftime("%Y-%m-%d", day),

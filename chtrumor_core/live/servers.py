@@ -60,7 +60,7 @@ class PublicOnly(HTTPAdapter):
         place, options = super().build_connection_pool_key_attributes(request, verify, cert)
         host = place["host"]
         if place["scheme"] != "https":
-            raise _refused(host, "is not reached by https")
+            raise _refused(request, "is not reached by https")
         try:
             found = socket.getaddrinfo(host, place["port"] or 443, type=socket.SOCK_STREAM)
         except OSError:
@@ -70,15 +70,16 @@ class PublicOnly(HTTPAdapter):
         # IPv4 first: every network routes it.
         addresses = sorted((str(entry[4][0]) for entry in found), key=lambda address: ":" in address)
         if not all(map(is_public, addresses)):
-            raise _refused(host, "is not a public address")
+            raise _refused(request, "is not a public address")
         request.headers["Host"] = urlsplit(str(request.url)).netloc
         return {**place, "host": addresses[0]}, {**options, "server_hostname": host}
 
 
-def _refused(host: str, why: str) -> faults.LiveError:
+def _refused(request: PreparedRequest, why: str) -> faults.LiveError:
+    url = urlsplit(str(request.url))
     return faults.LiveError(
-        f"{host} {why}, so it was not contacted. If it is your own server, "
-        f"add it to {settings.TRUSTED_SERVERS} {settings.WHERE}."
+        f"{url.hostname} {why}, so it was not contacted. If it is your own server, "
+        f"add {url.scheme}://{url.netloc.rpartition('@')[2]} to {settings.TRUSTED_SERVERS} {settings.WHERE}."
     )
 
 

@@ -22,6 +22,11 @@ class FactCheck:
     language: str | None = None
     invented: bool = False  # from the bundled sample: marked wherever shown
 
+    @property
+    def is_a_headline(self) -> bool:
+        """Whether its claim is only its headline, as in RSS, which may state the rumour or deny it."""
+        return self.claim == self.title and not self.rating
+
     def fingerprint(self) -> str:
         """Returns a hash that ignores the id, title, case, punctuation, rating and date."""
         words = re.findall(r"\w+", self.claim.casefold())

@@ -9,6 +9,8 @@ from chtrumor_core.desk.claims import claims, triage
 from chtrumor_core.desk.factchecks import archives, fact_checks
 from chtrumor_core.desk.posts import streams
 from chtrumor_core.desk.queue.queue import queue_page
+from chtrumor_core.desk.queue.standing import standings
+from chtrumor_core.desk.stories import arranging
 from chtrumor_core.errors import DownloadError
 from chtrumor_core.models.claims.matching import matcher
 from chtrumor_core.store import work
@@ -90,6 +92,26 @@ def test_known_falsehoods_are_the_posts_that_spread_one_in_any_language(store, b
     assert [one.claim_id for one in queue_page(store, query, 1).entries] == ids[:2]
     fact_checks.decide(store, ids[0], fact_checks.best_matches(store, ids)[ids[0]].number, False, "Ann")
     assert [one.claim_id for one in queue_page(store, query, 1).entries] == ids[1:2]
+
+
+def test_a_post_is_not_said_to_dispute_a_headline_that_denies_its_rumour(store, bring, work_off):
+    garlic, headline = claim(store, 1, GARLIC), "Boiled garlic water does not cure the coronavirus"
+    bring(f"claim,title\n{headline},{headline}\n")
+    work_off()
+    match = fact_checks.best_matches(store, [garlic])[garlic]
+    assert (match.likely, match.debunks) == (True, False)
+
+
+def test_a_storys_card_says_when_the_match_is_another_wordings(store, bring, work_off):
+    garlic, chat = claim(store, 1, GARLIC), claim(store, 2, CHAT)
+    arranging.merge(store, chat, garlic, "Ann")
+    bring()
+    work_off()
+    shown = standings(store, [garlic, chat], by_story=True)
+    assert [(bool(shown[key].match), shown[key].is_another_wordings) for key in (garlic, chat)] == [
+        (True, False),
+        (True, True),
+    ]
 
 
 def test_a_repeat_is_matched_and_chat_is_not(store, bring, work_off):

@@ -10,7 +10,7 @@ from chtrumor_core.desk.queue.standing import standings
 from chtrumor_core.desk.stories import arranging, stories
 from chtrumor_core.errors import InputError
 from chtrumor_core.records.posts import Question
-from chtrumor_core.records.triage import Field, Status
+from chtrumor_core.records.triage import ClaimState, Field, Status
 from chtrumor_core.store.claims.claims import forget_texts
 from chtrumor_core.store.claims.triage import new_action
 from chtrumor_core.store.factchecks import archives
@@ -112,6 +112,18 @@ def test_regrouping_keeps_a_split_a_merge_and_a_name(store):
     assert list(story(store, 4).states) == moved
     with pytest.raises(InputError, match="leave the story empty"):
         arranging.split(store, claim(store, 4), moved, "Ann")
+
+
+@only_sqlite
+def test_a_wording_that_is_split_off_leaves_the_shared_check_behind(store):
+    two_rumours(store)
+    for field, value in ((Field.VERDICT, "False"), (Field.STATUS, "done")):
+        stories.edit(store, claim(store, 1), field, value, ["", "new"], "Ann", new_action())
+    shared = story(store, 1).state
+    arranging.split(store, claim(store, 1), [claim(store, 2)], "Bo", afresh_as="split")
+    assert (story(store, 1).state, story(store, 2).state) == (shared, ClaimState())
+    triage.undo(store, "split", "Bo")
+    assert (story(store, 2).state.status, story(store, 2).state.rated) == (Status.DONE, "False")
 
 
 def test_a_story_outlives_the_claim_that_gave_it_its_id(store):

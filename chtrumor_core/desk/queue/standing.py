@@ -28,6 +28,7 @@ class Standing:
     title: str | None = None
     match: Match | None = None  # an earlier fact-check
     back: Return | None = None
+    is_another_wordings: bool = False  # the match is not that of the post on the card
 
 
 def standings(store: Store, claim_ids: Iterable[int], *, by_story: bool) -> dict[int, Standing]:
@@ -45,12 +46,11 @@ def standings(store: Store, claim_ids: Iterable[int], *, by_story: bool) -> dict
             if story.new_wordings
         }
     matches = best_matches(store, {claim_id for story in found.values() for claim_id in story.states})
-    return {
-        key: Standing(
-            story.state,
-            story.title,
-            best_of(matches[claim_id] for claim_id in story.states if claim_id in matches),
-            Return(story.state.status, len(story.new_wordings), newest.get(key)) if story.is_back else None,
-        )
-        for key, story in found.items()
-    }
+
+    def standing(key: int, story: Story) -> Standing:
+        best = best_of(matches[claim_id] for claim_id in story.states if claim_id in matches)
+        match = best if best and best.confirmed else matches.get(key, best)
+        back = Return(story.state.status, len(story.new_wordings), newest.get(key)) if story.is_back else None
+        return Standing(story.state, story.title, match, back, is_another_wordings=key not in matches)
+
+    return {key: standing(key, story) for key, story in found.items()}

@@ -12,12 +12,15 @@ from chtrumor_core.desk.posts.streams import tidy_name
 from chtrumor_core.desk.stories.stories import standing_story
 from chtrumor_core.errors import InputError
 from chtrumor_core.phrasing import counted
-from chtrumor_core.records.triage import Field
-from chtrumor_core.store import Store
+from chtrumor_core.records.stories import Story
+from chtrumor_core.records.triage import SETTLED, Field, Status
+from chtrumor_core.store import Connection, Store
 from chtrumor_core.store.claims import triage
+from chtrumor_core.store.factchecks import fact_checks
 from chtrumor_core.store.stories import membership
 
 LONGEST_NAME = 150
+_CHECK = (Field.STATEMENT, Field.VERDICT, Field.RATING, Field.PUBLISHED_URL)
 
 
 @needs(Right.TRIAGE)
@@ -35,8 +38,13 @@ def rename(store: Store, story_id: int, name: str, by: str) -> None:
 
 
 @needs(Right.TRIAGE)
-def split(store: Store, story_id: int, claim_ids: Collection[int], by: str) -> tuple[int, int]:
-    """Moves the claims, with their decisions, to a new story. Returns its id and the remaining story's id."""
+def split(
+    store: Store, story_id: int, claim_ids: Collection[int], by: str, afresh_as: str | None = None
+) -> tuple[int, int]:
+    """Moves the claims to a new story. Returns its id and the remaining story's id.
+
+    With an action id in `afresh_as`, they leave behind the check that they share with the remaining story.
+    """
     by = tidy_name(by, "person")
     with store.writing() as connection:
         story = standing_story(connection, story_id)
@@ -48,10 +56,26 @@ def split(store: Store, story_id: int, claim_ids: Collection[int], by: str) -> t
             raise InputError("That would leave the story empty. Leave at least one wording in it.")
         new_id, rest_id = membership.detach(connection, claim_ids)
         assert rest_id is not None
+        if afresh_as:
+            _start_afresh(connection, claim_ids, standing_story(connection, rest_id), by, afresh_as)
         count = counted(len(claim_ids), "wording")
         triage.record(connection, rest_id, Field.STORY, f"Split off {count} as story {new_id}", by)
         triage.record(connection, new_id, Field.STORY, f"Split off from story {rest_id}", by)
     return new_id, rest_id
+
+
+def _start_afresh(
+    connection: Connection, claim_ids: Collection[int], rest: Story, by: str, action: str
+) -> None:
+    matches = fact_checks.matches_of(connection, [*claim_ids, *rest.states])
+    confirmed = {one.number for key in rest.states for one in matches.get(key, ()) if one.confirmed}
+    for claim_id, state in triage.states(connection, claim_ids).items():
+        if all(getattr(state, field) == getattr(rest.state, field) for field in (Field.STATUS, *_CHECK)):
+            status = Status.NEW if state.status in SETTLED else state.status
+            triage.apply(connection, claim_id, {Field.STATUS: status, **dict.fromkeys(_CHECK)}, by, action)
+        for one in matches.get(claim_id, ()):
+            if one.confirmed and one.number in confirmed:
+                fact_checks.add_decision(connection, claim_id, one.number, None, by, one.score)
 
 
 @needs(Right.TRIAGE)

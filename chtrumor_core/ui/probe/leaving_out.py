@@ -88,8 +88,8 @@ def _chosen_rows(replies: Sequence[NumberedPost], key: str) -> list[int]:
             "No.": one.number,
             "Attention": 100 * one.read.attention,
             "Stance": STANCE_WORDS[one.read.likeliest_stance],
-            "Account": f"@{one.post.author}" if one.post.author else "",
             "Reply": one.words,
+            "Account": f"@{one.post.author}" if one.post.author else "",
         }
         for one in replies
     ]
@@ -106,7 +106,7 @@ def _chosen_rows(replies: Sequence[NumberedPost], key: str) -> list[int]:
             "Attention": st.column_config.NumberColumn(width=80, format=f"%.{digits}f%%"),
             "Stance": st.column_config.TextColumn(width=95, help="As the model reads it"),
             "Account": st.column_config.TextColumn(width=130),
-            "Reply": st.column_config.TextColumn(width=760, help="Double-click a reply to read all of it"),
+            "Reply": st.column_config.TextColumn(width=740, help="Double-click a reply to read all of it"),
         },
         row_height=_ROW_PIXELS,
         height="content" if len(table) <= _ROWS_IN_VIEW else int(_ROW_PIXELS * (_ROWS_IN_VIEW + 1.5)),

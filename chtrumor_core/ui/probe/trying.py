@@ -70,7 +70,7 @@ def _thread_in(text: str, split: Split | None) -> PastedThread:
 
 def show_guide() -> None:
     st.html(
-        '<div class="quiet"><p>The model\'s reading will appear here. You can paste:</p><ul>'
+        '<div class="quiet"><p>You can paste:</p><ul>'
         "<li>posts as you would type them;</li><li>a conversation copied from X's web page;</li>"
         "<li>JSON lines, or rows under a header.</li></ul>"
         f"<p>Up to {PASTED_POSTS:,} posts. Nothing joins a stream unless you ask.</p></div>"

@@ -64,7 +64,7 @@ def _model_chips(card: Card) -> list[str]:
     if denials := card.denials.get(card.entry.scored.post.id):
         chips.append(denial_chip(denials))
     if card.standing.match:
-        chips.append(_checked_chip(card.standing.match))
+        chips.append(_checked_chip(card.standing.match, card.standing.is_another_wordings))
     return chips
 
 
@@ -77,7 +77,7 @@ def _return(back: Return | None) -> str:
     return f'<div class="back"><div class="chips">{mark}</div>{newest}</div>'
 
 
-def _checked_chip(match: Match) -> str:
+def _checked_chip(match: Match, is_another_wordings: bool) -> str:
     """A suggestion is worded as one, since it may be about another claim."""
     check = match.check
     publisher = check.publisher or match.archive
@@ -87,6 +87,8 @@ def _checked_chip(match: Match) -> str:
     if match.confirmed:
         return chip(f"Already checked: {rated}", hint=hint, tint=ACCENT, outline=True)
     hint += " This is a suggestion. Open the card to confirm or reject it."
+    if is_another_wordings:
+        return chip(f"Another wording may be checked: {rated}", hint=hint)
     if match.debunks:
         return chip(f"Seems to dispute a checked claim: {rated}", hint=hint)
     if match.is_false:

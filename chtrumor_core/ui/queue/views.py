@@ -17,6 +17,7 @@ from chtrumor_core.ui.shared.markup import escape, quiet, show_note
 from chtrumor_core.ui.shared.roles import allowed, may
 from chtrumor_core.ui.shell.frame import errors_shown
 
+_SAVED = "views-saved"
 _WIDTH = 420
 _DELETING = "view-to-delete"
 
@@ -55,14 +56,18 @@ def _menu(store: Store, view: QueueView) -> None:
 
 def _save_form(store: Store, view: QueueView) -> None:
     with (
-        st.form("save-view", border=False, clear_on_submit=True),
+        st.form("save-view", border=False),
         st.container(horizontal=True, vertical_alignment="bottom", gap="xsmall"),
     ):
-        name = st.text_input("Save this view as", max_chars=MAX_NAME_LENGTH)
+        # A new key empties the field, and only once the view is saved.
+        key = f"view-name-{st.session_state.get(_SAVED, 0)}"
+        name = st.text_input("Save this view as", max_chars=MAX_NAME_LENGTH, key=key)
         is_saving = st.form_submit_button("Save")
     with st.container(), errors_shown():
         if is_saving:
             save_view(store, name, view.stream, view.parameters(), annotator())
+            st.session_state[_SAVED] = st.session_state.get(_SAVED, 0) + 1
+            st.rerun(scope="fragment")
 
 
 def _saved_row(store: Store, saved: SavedView, view: QueueView) -> None:

@@ -47,7 +47,7 @@ def evidence_panel(board: Pinboard, opened: OpenStory, view: QueueView | None) -
         )
         firsts = {one.claim_id: one.post.id for one in reversed(seen)}
         for one in [one for one in seen if firsts[one.claim_id] == one.post.id][:_EARLIEST]:
-            facts = [*post_facts(one.post), *_archive_links(one.post)]
+            facts = [*opened.facts_of(one), *_archive_links(one.post)]
             board.row(
                 folded_body(board.store, one.post) + byline(facts),
                 Exhibit(Kind.APPEARANCE, one.post),
@@ -56,7 +56,7 @@ def evidence_panel(board: Pinboard, opened: OpenStory, view: QueueView | None) -
     with spread:
         _spread(board, seen)
     with accounts, st.container(gap=None):
-        _accounts(board, seen)
+        _accounts(board, [one for one in seen if one.claim_id not in opened.disputing])
     with replies, st.container(gap=None):
         found = evidence.replies_to(
             board.store, seen, id_in_use(ModelKind.THREAD), view.stream if view else None
@@ -130,7 +130,7 @@ def _accounts(board: Pinboard, seen: Sequence[Appearance]) -> None:
     show_note(
         "By reach: an account's posts, with their replies, reposts and likes."
         if found
-        else "These posts name no author."
+        else "No post that spreads it names its author."
     )
     for one in found:
         said = f"{counted(one.posts, 'post')}, with a reach of {one.reach:,}"

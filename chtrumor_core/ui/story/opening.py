@@ -7,6 +7,7 @@ import streamlit as st
 
 from chtrumor_core.desk.access import Right
 from chtrumor_core.desk.claims import claims
+from chtrumor_core.desk.factchecks.fact_checks import best_matches
 from chtrumor_core.desk.posts.conversation import Conversation, open_conversation
 from chtrumor_core.desk.queue.view import whole_number
 from chtrumor_core.desk.stories import arranging, stories
@@ -22,8 +23,9 @@ from chtrumor_core.ui.queue.card import thread_link
 from chtrumor_core.ui.queue.card_face import spread_facts
 from chtrumor_core.ui.shared.annotator import annotator
 from chtrumor_core.ui.shared.location import QueueView
-from chtrumor_core.ui.shared.markup import escape, show_chips, show_message, show_note
+from chtrumor_core.ui.shared.markup import chip, escape, show_chips, show_message, show_note
 from chtrumor_core.ui.shared.pictures import correct_text_button
+from chtrumor_core.ui.shared.posts import post_facts
 from chtrumor_core.ui.shared.roles import may
 from chtrumor_core.ui.shared.scores import score_line, source_html
 from chtrumor_core.ui.shell.frame import errors_shown
@@ -35,6 +37,10 @@ class OpenStory:
     turn: int  # wordings that join after it are not on the page
     appearances: list[Appearance]
     top: OpenClaim  # with the post that the address names, or else the most check-worthy one
+    disputing: set[int]  # the claims that seem to debunk the fact-checked claim that they match
+
+    def facts_of(self, one: Appearance) -> list[str]:
+        return [*post_facts(one.post), *[chip("seems to dispute it")] * (one.claim_id in self.disputing)]
 
 
 def requested_story(store: Store, ranker_id: str) -> OpenStory | None:
@@ -51,11 +57,12 @@ def requested_story(store: Store, ranker_id: str) -> OpenStory | None:
     except InputError:
         return None
     seen = stories.appearances(store, story, ranker_id)
+    disputing = {key for key, match in best_matches(store, story.states).items() if match.debunks}
     if holder in story.states:
-        return OpenStory(story, turn, seen, OpenClaim(holder, asked))
+        return OpenStory(story, turn, seen, OpenClaim(holder, asked), disputing)
     best = max(seen, key=lambda one: (not one.post.deleted, one.score or 0), default=None)
     top = OpenClaim(best.claim_id, conversation_of(best.post.id)) if best else OpenClaim(story.head, None)
-    return OpenStory(story, turn, seen, top)
+    return OpenStory(story, turn, seen, top, disputing)
 
 
 def stay_with(story_id: int) -> None:

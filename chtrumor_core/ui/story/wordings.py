@@ -1,10 +1,12 @@
 """A story's wordings, which can be split off, and the stories that can be merged into it."""
 
+import uuid
 from collections import defaultdict
 
 import streamlit as st
 
 from chtrumor_core.desk.access import Right
+from chtrumor_core.desk.claims import triage
 from chtrumor_core.desk.stories import arranging, stories
 from chtrumor_core.desk.stories.nearby import Neighbour, nearby_stories
 from chtrumor_core.phrasing import counted
@@ -21,7 +23,7 @@ from chtrumor_core.ui.shared.annotator import annotator
 from chtrumor_core.ui.shared.location import QueueView, story_link
 from chtrumor_core.ui.shared.markup import chip, escape, quiet, show_note
 from chtrumor_core.ui.shared.palette import CAUTION
-from chtrumor_core.ui.shared.posts import byline, folded_body, post_facts
+from chtrumor_core.ui.shared.posts import byline, folded_body
 from chtrumor_core.ui.shared.roles import may
 from chtrumor_core.ui.shell.frame import errors_shown
 from chtrumor_core.ui.story.opening import OpenStory, stay_with
@@ -49,12 +51,13 @@ def wordings_panel(store: Store, opened: OpenStory, view: QueueView | None) -> N
                 key = f"tick-wording-{story.id}-{claim_id}"
                 if can_split and st.checkbox("Select this wording", key=key, label_visibility="collapsed"):
                     ticked.append(claim_id)
-                st.html(_wording(store, story, posts[claim_id], view))
+                st.html(_wording(store, opened, posts[claim_id], view))
     with st.container(horizontal=True, vertical_alignment="center"):
-        hint = "The ticked wordings become a story of their own, and regrouping leaves them there"
+        hint = "The ticked wordings become a story of their own, without this story's check"
         if can_split and st.button("Split off", key="split-story", help=hint, disabled=not ticked) and ticked:
-            _, rest_id = arranging.split(store, story.id, ticked, annotator())
-            st.session_state[_LAST_MOVE] = rest_id, ticked
+            action = uuid.uuid4().hex
+            _, rest_id = arranging.split(store, story.id, ticked, annotator(), afresh_as=action)
+            st.session_state[_LAST_MOVE] = rest_id, ticked, action
             stay_with(rest_id)
         if len(order) > limit:
             more = {f"wordings-shown-{story.id}": limit + _PER_CLICK}
@@ -66,9 +69,9 @@ def wordings_panel(store: Store, opened: OpenStory, view: QueueView | None) -> N
         _merging(store, opened, view)
 
 
-def _wording(store: Store, story: Story, posts: list[Appearance], view: QueueView | None) -> str:
-    first = posts[0]
-    state, facts = story.states[first.claim_id], post_facts(first.post)
+def _wording(store: Store, opened: OpenStory, posts: list[Appearance], view: QueueView | None) -> str:
+    story, first = opened.story, posts[0]
+    state, facts = story.states[first.claim_id], opened.facts_of(first)
     if first.claim_id in story.new_wordings:
         facts.insert(0, chip("new wording", tint=CAUTION))
     elif state.clashes_with(story.state) or state.status not in (story.state.status, Status.NEW):
@@ -82,7 +85,7 @@ def _wording(store: Store, story: Story, posts: list[Appearance], view: QueueVie
 
 def _undo_offer(store: Store, story: Story, view: QueueView | None) -> None:
     """For this person's last split or merge. Each is undone by the other."""
-    at, moved = st.session_state.get(_LAST_MOVE, (None, []))
+    at, moved, action = st.session_state.get(_LAST_MOVE, (None, [], ""))
     if at not in story.states:
         return
     was_merged, count = moved[0] in story.states, counted(len(moved), "wording")
@@ -96,6 +99,7 @@ def _undo_offer(store: Store, story: Story, view: QueueView | None) -> None:
                 arranging.split(store, story.id, moved, annotator())
             else:
                 arranging.merge(store, moved[0], story.id, annotator())
+                triage.undo(store, action, annotator())
             stay_with(at)
 
 
@@ -119,7 +123,7 @@ def _merging(store: Store, opened: OpenStory, view: QueueView | None) -> None:
                     "Merge", key=f"merge-story-{one.story.id}", help="Each keeps its notes and its check"
                 ):
                     if moved := arranging.merge(store, one.story.id, opened.story.id, annotator()):
-                        st.session_state[_LAST_MOVE] = opened.story.id, moved
+                        st.session_state[_LAST_MOVE] = opened.story.id, moved, ""
                     stay_with(stories.story_of(store, opened.story.id).id)
 
 

@@ -95,6 +95,7 @@ class Grouper(Task):
 
     def _group_stories(self) -> None:
         placings = self._loaded_placings()
+        self.reporter.idle()
         with self.store.reading() as connection:
             claims = placing.unplaced(connection, CLAIMS_PER_BATCH)
         for invented, placer in placings.items():

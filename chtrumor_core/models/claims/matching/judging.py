@@ -9,7 +9,7 @@ from chtrumor_core.models.claims.matching.texts import query_for
 from chtrumor_core.models.claims.matching.weights import WORTH_READING, Features, Weights, bundled_weights
 from chtrumor_core.models.claims.verifies import Reading, Verifies
 
-_EDITION = 3  # raise it when `judge` or the verifier changes, and the worker looks every claim up again
+_EDITION = 4  # raise it when `judge` or the verifier changes, and the worker looks every claim up again
 _MOST_VERIFIED = 5
 _SUREST = 0.999  # keeps the log odds of a retrieval score finite
 

@@ -4,7 +4,7 @@ A score depends on its own pair alone, not on the runner-up, as many publishers 
 """
 
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -62,9 +62,14 @@ class Matcher:
         if is_in_an_unknown_language(query):
             return _near_copies(index, query, vector, top)
         hits = self.retrieve(index, query, vector, weights, max(top, CANDIDATES))
-        claims = [index.checks[hit.position].claim for hit in hits]
-        judged = judge(self.verifier, query, claims, [hit.score for hit in hits], weights)
-        hits = [Hit(hit.position, *astuple(one)) for hit, one in zip(hits, judged, strict=True)]
+        checks = [index.checks[hit.position] for hit in hits]
+        judged = judge(
+            self.verifier, query, [one.claim for one in checks], [hit.score for hit in hits], weights
+        )
+        hits = [
+            Hit(hit.position, one.score, one.likely, one.debunks and not check.is_a_headline)
+            for hit, one, check in zip(hits, judged, checks, strict=True)
+        ]
         return sorted(hits, key=lambda hit: -hit.score)[:top]
 
     def retrieve(

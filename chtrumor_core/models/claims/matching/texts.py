@@ -32,7 +32,7 @@ def query_for(text: str, quoted: str | None = None) -> str:
 
 
 def document_for(check: FactCheck) -> str:
-    return query_for(check.claim, check.title)
+    return query_for(check.claim, None if check.is_a_headline else check.title)
 
 
 def stems(text: str) -> list[str]:
