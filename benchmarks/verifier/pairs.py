@@ -34,12 +34,25 @@ class Pair(NamedTuple):
     right: tuple[int, int, int]
 
 
-def training_pairs(data: Path, chance: random.Random) -> list[Pair]:
-    pairs = [pair for claim in sources.written(OWN / "written.tsv") for pair in _written(claim, chance)]
+class Mix(NamedTuple):
+    """How many claims of each written file, and how many posts of each public set, a round shows."""
+
+    written: dict[str, int]
+    snopes: int
+    normalised: int
+    headlines: int
+
+
+def training_pairs(data: Path, mix: Mix, chance: random.Random) -> list[Pair]:
+    pairs = []
+    for name, most in mix.written.items():
+        claims = sources.written(OWN / name)
+        for claim in claims if most >= len(claims) else chance.sample(claims, most):
+            pairs += _written(claim, chance)
     archive = [query_for(claim) for claim in sources.snopes_claims(data).values()]
-    pairs += _real(_cleaned(sources.snopes(data, "train"), 0.15), ABOUT, 230, chance, archive)
-    pairs += _real(_cleaned(sources.normalised(data, "train"), 0.3), REPEATS, 220, chance)
-    pairs += _real(_cleaned(sources.headlines(data), 0.35), ABOUT, 40, chance)
+    pairs += _real(_cleaned(sources.snopes(data, "train"), 0.15), ABOUT, mix.snopes, chance, archive)
+    pairs += _real(_cleaned(sources.normalised(data, "train"), 0.3), REPEATS, mix.normalised, chance)
+    pairs += _real(_cleaned(sources.headlines(data), 0.35), ABOUT, mix.headlines, chance)
     return [*pairs, *_labelled_tweets(data), *_paraphrases(data, 40, chance)]
 
 

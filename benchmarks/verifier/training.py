@@ -15,7 +15,7 @@ import torch
 from safetensors import safe_open
 from torch import Tensor, nn
 
-from benchmarks.verifier.pairs import Pair, training_pairs
+from benchmarks.verifier.pairs import Mix, Pair, training_pairs
 from chtrumor_core.models.claims.verifier import MAX_TOKENS, WEIGHTS_FILE
 from chtrumor_core.models.encoders.encoder import Encoder
 from chtrumor_core.models.encoders.hardware import best_device, training_precision
@@ -26,6 +26,11 @@ from chtrumor_core.models.learning.schedule import Schedule
 from chtrumor_core.models.learning.weights import own_weights, packed
 
 SCHEDULE = Schedule(epochs=1, batch_size=16, learning_rate=1e-4, encoder_learning_rate=8e-4, warm_up=0.05)
+ROUNDS = (
+    Mix({"written.tsv": 178}, snopes=230, normalised=220, headlines=40),
+    Mix({"written.tsv": 80}, snopes=474, normalised=1400, headlines=300),
+    Mix({"written.tsv": 178, "written-loose.tsv": 140}, snopes=200, normalised=300, headlines=60),
+)
 _STEPS_PER_REPORT = 25
 
 
@@ -62,7 +67,7 @@ class Network(nn.Module):
 
 
 def train(network: Network, pairs: Sequence[Pair], chance: random.Random) -> None:
-    """Dropout stays off, since it is slow on a CPU and there is a single pass."""
+    """Dropout stays off, since it is slow on a CPU and few pairs are shown twice."""
     device = best_device()
     network.to(device).eval()
     ids = network.encoder.token_ids([(pair.post, pair.claim) for pair in pairs], MAX_TOKENS)
@@ -88,7 +93,8 @@ def main() -> None:
     parser.add_argument("data", type=Path)
     torch.manual_seed(SCHEDULE.seed)
     chance, network = random.Random(SCHEDULE.seed), Network()
-    train(network, training_pairs(parser.parse_args().data, chance), chance)
+    for mix in ROUNDS:
+        train(network, training_pairs(parser.parse_args().data, mix, chance), chance)
     WEIGHTS_FILE.write_bytes(packed(own_weights(network), network.encoder.changes()))
 
 

@@ -18,6 +18,7 @@ from chtrumor_core.progress import Progress, labelled
 from chtrumor_core.recipes.corpus import OWN, Corpus
 from chtrumor_core.recipes.thread_data import COVID, PAIR_SETS, PHEME, WRITTEN, with_source_stance
 from chtrumor_core.records.conversations import find_threads
+from chtrumor_core.records.posts import Post
 from chtrumor_core.records.predictions import CantJudge
 
 # The sets that are not named here follow SemEval's rules, or are the user's own.
@@ -64,16 +65,17 @@ def finished_encoders(
         )
     for seed, one in enumerate(tuning.rounds):
         tuned(main, one, f"Round {seed + 1} of {len(tuning.rounds)}", seed)
-    second, its_round = settings.other_languages, tuning.other_languages
+    second, its_rounds = settings.other_languages, tuning.other_languages
     if not (
         second
-        and its_round
+        and its_rounds
         and settings.encoder.languages == ENGLISH
-        and _has_foreign_posts(corpora, its_round)
+        and _has_foreign_posts(corpora, its_rounds[0])
     ):
         return alone(main), without_events
     other = _untuned(settings, second.encoder, progress)
-    tuned(other, its_round, "Other languages")
+    for seed, one in enumerate(its_rounds):
+        tuned(other, one, f"Other languages, round {seed + 1} of {len(its_rounds)}", seed)
     spec = other.encoder.spec()
     second = replace(second, width=other.encoder.width, fingerprint=spec.fingerprint, revision=spec.revision)
     encoder = LocalEncoder(replace(settings, other_languages=second), main.encoder.spec(), spec, progress)
@@ -88,6 +90,10 @@ def _untuned(settings: ThreadSettings, its_own: EncoderSettings, progress: Progr
     return LocalStanceNetwork(encoder, settings.preprocessing, _OUTPUTS)
 
 
+def _is_foreign(post: Post) -> bool:
+    return cant_judge(post, ENGLISH) is CantJudge.NOT_ENGLISH
+
+
 def _has_foreign_posts(corpora: Sequence[Corpus], its_round: Round) -> bool:
     every, english = (len(_examples(corpora, its_round, english_alone=alone)) for alone in (False, True))
     return every - english >= _FEWEST_FOREIGN
@@ -100,10 +106,10 @@ def _examples(corpora: Sequence[Corpus], its_round: Round, *, english_alone: boo
         rules, rate = _RULES.get(corpus.name, "people"), its_round.rates.get(corpus.name, 0)
         for thread in find_threads(corpus.train if rate else ()):
             may_be_foreign = english_alone and corpus.name in (OWN, WRITTEN)
-            if may_be_foreign and cant_judge(thread.source, ENGLISH) is CantJudge.NOT_ENGLISH:
+            if may_be_foreign and _is_foreign(thread.source):
                 continue
             posts = (with_source_stance(thread) if corpus.name == OWN else thread).posts
             for post, texts in zip(posts, with_context(thread), strict=True):
-                if post.stance:
+                if post.stance and not (may_be_foreign and _is_foreign(post)):
                     found.setdefault(texts, StanceExample(texts, post.stance, rules, rate))
     return list(found.values())

@@ -18,11 +18,11 @@ from chtrumor_core.models.encoders.hardware import best_device, training_precisi
 from chtrumor_core.models.learning.optimiser import Optimiser
 from chtrumor_core.models.learning.schedule import Schedule
 from chtrumor_core.models.text.segments import Preprocessing
-from chtrumor_core.models.threads.context import prepared_chains
+from chtrumor_core.models.threads.context import SOURCE_TOKENS, prepared_chains
 from chtrumor_core.progress import Progress, silent
 from chtrumor_core.records.posts import Stance
 
-_LIMITS = ChainLimits(96, 56)  # in training only
+_LIMITS = ChainLimits(SOURCE_TOKENS, 56)  # replies are cut shorter than in reading, to save time
 _POSTS_PER_SOURCE = 5  # in a batch; more would share more work, and make the batch less varied
 _SMOOTHING = 0.05
 

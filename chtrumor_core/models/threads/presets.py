@@ -26,7 +26,7 @@ class LocalTuning:
     # This round comes before those, and has no posts on PHEME's events. The encoder as it stands after it
     # measures the verdict on events that are left out.
     without_events: Round | None = None
-    other_languages: Round | None = None  # for the second encoder
+    other_languages: tuple[Round, ...] = ()  # for the second encoder
     shares: Mapping[str, float] = field(default_factory=lambda: {"people": 1.0})  # of each output in a stance
 
 
@@ -88,8 +88,14 @@ _DEFAULT = ThreadPreset(
     ("semeval2017", "rumoureval2019", "pheme", "covid-rumor", "srq", "qazvinian2011", "reddit-agreement"),
     LocalTuning(
         without_events=Round(9e-5, _rates(0, 0, covid=0.9, written=1.6, srq=0.9, others=0.25)),
-        rounds=(Round(9e-5, _rates(2, 1.2, covid=0.7, written=1.9, srq=1, others=0.3)),),
-        other_languages=Round(1.5e-4, _rates(0.4, 0.2, covid=0.2, written=1.3, srq=0.2, others=0)),
+        rounds=(
+            Round(9e-5, _rates(2, 1.2, covid=0.7, written=1.9, srq=1, others=0.3)),
+            Round(7e-5, _rates(0.4, 0.25, covid=0.5, written=2, srq=0.15, others=0)),
+        ),
+        other_languages=(
+            Round(1.5e-4, _rates(0.4, 0.2, covid=0.2, written=1.3, srq=0.2, others=0)),
+            Round(1.5e-4, _rates(0.15, 0.1, covid=0.2, written=1.6, srq=0, others=0)),
+        ),
         shares={"people": 1.0, "guideline": 1.0},
     ),
 )
