@@ -60,7 +60,7 @@ def fact_checks_in_table(
     columns = table_columns(table, chosen, log.name)
     if "claim" not in columns and "title" in columns:
         log.warn("it has no claim column, so each title was read as the claim.")
-        columns["claim"] = columns.pop("title")
+        columns["claim"] = columns["title"]
     if "claim" not in columns:
         found = ", ".join(map(shortened, table.headers[:20])) if table.has_header else "no header"
         raise ColumnsError(

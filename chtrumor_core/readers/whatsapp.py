@@ -50,16 +50,17 @@ _HALVES = {
     for word in words.split()
 }
 _DOCUMENTS = "pdf|docx?|xlsx?|pptx?|txt|zip|vcf"
-_FILE_KINDS = f"{_DOCUMENTS}|csv|apk|jpe?g|png|webp|gif|mp[34]|3gp|mov|opus|ogg|m4a|aac|amr|wav"
-_ATTACHED = re.compile(
-    rf"<[^<>:]{{1,30}}: ?(?P<ios>[^<>/]+\.(?:{_FILE_KINDS}))>$"
-    rf"|^(?P<android>[^\n/]+\.(?:{_FILE_KINDS})) \([^\d()]{{4,30}}\)$",
-    re.I,
+_FILE_KINDS = (
+    f"{_DOCUMENTS}|od[tsp]|epub|rtf|csv|json|html?|rar|apk|jpe?g|png|webp|gif|heic"
+    "|mp[34]|3gp|mov|mkv|webm|opus|ogg|m4a|aac|amr|wav"
 )
-# People write in angle brackets too, so a stand-in must name media, or have no Latin letter.
+_FILE = rf"(?:\d{{8}}-|[A-Z]{{3}}-\d{{8}}-WA)[^<>/\n]+\.\w{{2,5}}|[^<>/\n]+\.(?i:{_FILE_KINDS})"
+_ATTACHED = re.compile(rf"<[^<>:]{{1,30}}: ?(?P<ios>{_FILE})>$|^(?P<android>{_FILE}) \([^\d()]{{4,30}}\)$")
+# People write in angle brackets too. In Latin or Cyrillic, a stand-in names media or says "omitted".
 _STAND_IN = re.compile(
-    r"<(?=.*(?i:m[eéèií]d[iíy]|omitted|omes|phương tiện)|[^A-Za-z]+$)[^<>\d:/=!?]{4,50}>"
-    r"|(image|video|audio|sticker|GIF|document|Contact card|video note) omitted"
+    r"<(?!.*(?i:\b(?:the|this|is|are)\b))"
+    r"(?=.*(?i:m[eéèií]d[iíy](?!c)|мед[иі][аяйј]|\bom(?:it|is|es)|ficheiro|phương tiện)|[^A-Za-zА-я]+$)"
+    r"[^<>\d:/=!?]{4,50}>|(image|video|audio|sticker|GIF|document|Contact card|video note) omitted"
 )
 _EDITED = re.compile(
     r"\s*<[^<>]{0,30}(edit|modifi|bearbeitet|bewerkt|düzenle|измен|تعديل|נערכה|编辑|編輯)[^<>]{0,30}>$", re.I

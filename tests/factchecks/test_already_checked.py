@@ -96,7 +96,7 @@ def test_known_falsehoods_are_the_posts_that_spread_one_in_any_language(store, b
 
 def test_a_post_is_not_said_to_dispute_a_headline_that_denies_its_rumour(store, bring, work_off):
     garlic, headline = claim(store, 1, GARLIC), "Boiled garlic water does not cure the coronavirus"
-    bring(f"claim,title\n{headline},{headline}\n")
+    bring(f"title,url\n{headline},https://example.org/garlic\n")
     work_off()
     match = fact_checks.best_matches(store, [garlic])[garlic]
     assert (match.likely, match.debunks) == (True, False)
@@ -112,6 +112,19 @@ def test_a_storys_card_says_when_the_match_is_another_wordings(store, bring, wor
         (True, False),
         (True, True),
     ]
+
+
+def test_a_confirmation_stays_with_the_story_when_a_wording_is_split_off(store, bring, work_off):
+    garlic, chat = claim(store, 1, GARLIC), claim(store, 2, CHAT)
+    arranging.merge(store, chat, garlic, "Ann")
+    bring()
+    work_off()
+    number = fact_checks.best_matches(store, [garlic])[garlic].number
+    fact_checks.decide(store, garlic, number, True, "Ann", [chat])
+    arranging.split(store, garlic, [chat], "Bo", afresh_as="split")
+    assert checked(store) == {garlic}
+    arranging.undo_split(store, garlic, [chat], "split", "Bo")
+    assert checked(store) == {garlic, chat}
 
 
 def test_a_repeat_is_matched_and_chat_is_not(store, bring, work_off):

@@ -60,6 +60,10 @@ ANDROID, IOS = "25/11/2023, 21:05 - ", "\u200e[25/11/2023, 21:05:00] "
     [
         (ANDROID, 'Ann changed the subject from "Road" to "Road: closed"', "notices"),
         (ANDROID, "Ann: <Medien ausgeschlossen>", "media without text"),
+        (ANDROID, "Ann: <Fichier omis>", "media without text"),
+        (ANDROID, "Ann: <Без медиафайлов>", "media without text"),
+        (ANDROID, "Ann: <メディアなし>", "media without text"),
+        (ANDROID, "Ann: DOC-20231125-WA0001.pages (file attached)", "media without text"),
         (ANDROID, "Ann: <Без медиафайлов>", "media without text"),
         (ANDROID, "Ann: PTT-20231125-WA0001.opus (arquivo anexado)", "media without text"),
         (ANDROID, "Ann: Se eliminó este mensaje.", "deleted posts"),
@@ -100,7 +104,9 @@ def test_a_caption_is_a_post(read, stamp, body):
         (ANDROID, "See gov.example (official)"),
         (ANDROID, "The cure is at https://example.org/cure.pdf (share now)\nbefore they delete it"),
         (ANDROID, "<They are lying to us>"),
-        (ANDROID, "<THE MEDIA IS LYING>"),
+        (ANDROID, "<MEDIA LIES>"),
+        (ANDROID, "<The media is lying>"),
+        (ANDROID, "<Они нам врут>"),
         (IOS, "Proof <see: example.org>"),
         (IOS, "\u200eUMFRAGE:\nIst das Wasser giftig?\n\u200eOPTION: Ja (2 Stimmen)"),
     ],
@@ -108,6 +114,12 @@ def test_a_caption_is_a_post(read, stamp, body):
 def test_words_that_look_like_whatsapps_own_are_kept(read, stamp, body):
     (post,) = read(f"{stamp}Ann: {body}\n")
     assert post.text == body.replace("\u200e", "")
+
+
+def test_messenger(read):
+    message = {"sender_name": "Ann", "timestamp_ms": 1700946300000, "content": "The bridge is shut"}
+    (post,) = read(json.dumps({"participants": [{"name": "Ann"}], "messages": [message]}), "message_1.json")
+    assert (post.author, post.text, post.created_at) == ("Ann", "The bridge is shut", EVENING)
 
 
 def test_whatsapps_date_order_is_shown_by_the_chat_or_left_out(read, report):

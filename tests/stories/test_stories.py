@@ -122,7 +122,8 @@ def test_a_wording_that_is_split_off_leaves_the_shared_check_behind(store):
     shared = story(store, 1).state
     arranging.split(store, claim(store, 1), [claim(store, 2)], "Bo", afresh_as="split")
     assert (story(store, 1).state, story(store, 2).state) == (shared, ClaimState())
-    triage.undo(store, "split", "Bo")
+    arranging.undo_split(store, claim(store, 1), [claim(store, 2)], "split", "Bo")
+    assert not story(store, 1).is_back
     assert (story(store, 2).state.status, story(store, 2).state.rated) == (Status.DONE, "False")
 
 

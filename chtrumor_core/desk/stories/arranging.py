@@ -3,11 +3,12 @@
 Each action adds an event to the history. The worker never joins two stories that both have an event.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 
 from chtrumor_core.desk.access import Right, needs
 from chtrumor_core.desk.claims.claims import refuse_mixing_invented
-from chtrumor_core.desk.claims.triage import storable
+from chtrumor_core.desk.claims.triage import storable, undo
+from chtrumor_core.desk.factchecks.fact_checks import decide
 from chtrumor_core.desk.posts.streams import tidy_name
 from chtrumor_core.desk.stories.stories import standing_story
 from chtrumor_core.errors import InputError
@@ -76,6 +77,17 @@ def _start_afresh(
         for one in matches.get(claim_id, ()):
             if one.confirmed and one.number in confirmed:
                 fact_checks.add_decision(connection, claim_id, one.number, None, by, one.score)
+
+
+@needs(Right.TRIAGE)
+def undo_split(store: Store, story_id: int, claim_ids: Sequence[int], action: str, by: str) -> None:
+    """Merges the claims back in, and returns to them the check and the matches that they left behind."""
+    merge(store, claim_ids[0], story_id, by)
+    undo(store, action, by)
+    with store.reading() as connection:
+        matches = fact_checks.matches_of(connection, list(standing_story(connection, story_id).states))
+    for number in {one.number for some in matches.values() for one in some if one.confirmed}:
+        decide(store, claim_ids[0], number, True, by, claim_ids)
 
 
 @needs(Right.TRIAGE)

@@ -129,6 +129,17 @@ FORMATS = (
         },
     ),
     Format(
+        "Messenger export",
+        "participants, messages",
+        {
+            "text": "content",
+            "created_at": "timestamp_ms",
+            "author": "sender_name",
+            "has_media": "photos|videos",
+        },
+        records="messages",
+    ),
+    Format(
         "DiscordChatExporter",
         "guild, channel, messages",
         _DISCORD_FIELDS,
@@ -148,7 +159,6 @@ FORMATS = (
         "DiscordChatExporter",
         "AuthorID, Author, Date, Content, Attachments",
         {"text": "Content", "created_at": "Date", "author": "Author", "has_media": "Attachments"},
-        DISCORD,
         left_out=From(lambda text: NOTICES if _DISCORD_NOTICE.fullmatch(str(text)) else None, "Content"),
     ),
     Format(

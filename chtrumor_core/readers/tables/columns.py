@@ -23,9 +23,9 @@ _HEADERS = {
     "id": "idstr tweetidstr | tweetid statusid postid restid idtweet | id | twitterid messageid sentenceid",
     "created_at": "createdat timestamputc | datetime created createdtime createdutc tweetcreatedat postedat"
     " publishedat tweetcreated | date tweetat tweetdate postdate posted published dateposted datum fecha"
-    " | timestamp timestampms | time",
+    " | timestamp | time",
     "author": "author authorusername userscreenname screenname fromuser handle authorhandle userusername"
-    " accountacct | username | user account authorname sendername sender autor auteur",
+    " accountacct | username | user account authorname autor auteur",
     "parent_id": "parentid inreplytostatusidstr | inreplytostatusid inreplytoid inreplytotweetid totweetid"
     " referencedtweetsrepliedtoid replytostatusid replytoid parenttweetid replytosid"
     " | parent inreplyto replyto",

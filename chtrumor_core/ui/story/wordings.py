@@ -6,7 +6,6 @@ from collections import defaultdict
 import streamlit as st
 
 from chtrumor_core.desk.access import Right
-from chtrumor_core.desk.claims import triage
 from chtrumor_core.desk.stories import arranging, stories
 from chtrumor_core.desk.stories.nearby import Neighbour, nearby_stories
 from chtrumor_core.phrasing import counted
@@ -98,8 +97,7 @@ def _undo_offer(store: Store, story: Story, view: QueueView | None) -> None:
             if was_merged:
                 arranging.split(store, story.id, moved, annotator())
             else:
-                arranging.merge(store, moved[0], story.id, annotator())
-                triage.undo(store, action, annotator())
+                arranging.undo_split(store, story.id, moved, action, annotator())
             stay_with(at)
 
 
