@@ -10,6 +10,7 @@ from chtrumor_core.records.posts import CHECK_WORTHY_FROM, Post, Stance, Veracit
 
 # A longer post is grouped and matched by the sentence that carries its claim.
 LONG_POST_CHARACTERS = 500
+_DEBUNK_FROM = 0.8  # few sources are debunks, so a bare majority for "deny" is mostly wrong
 
 
 def two_places(score: float) -> str:
@@ -121,7 +122,7 @@ class ThreadReading:
     @property
     def source_denies(self) -> bool:
         """Whether the source post debunks the rumour, which the verdict is still about."""
-        return self.posts[0].likeliest_stance is Stance.DENY
+        return self.posts[0].stance[Stance.DENY] >= _DEBUNK_FROM
 
     @property
     def leaning(self) -> str:

@@ -56,7 +56,6 @@ def test_a_debunk_is_told_from_the_rumour(model):
     assert [model.read(thread(text, "Thanks")).source_denies for text in (debunk, FERRY)] == [True, False]
 
 
-@pytest.mark.xfail(strict=True, reason="tuning reads 96 tokens of a source, so a later claim weighs little")
 def test_the_close_of_a_long_source_is_read(model):
     opening = "We had a lovely weekend at the coast with the children and both of their grandparents. " * 8
     first, second = (
@@ -82,7 +81,7 @@ def test_a_thread_read_without_the_second_encoder_is_read_again_once_it_is_there
     with monkeypatch.context() as offline:
         offline.setattr(LocalEncoder, "other_memory", None)
         assert reply_after_a_start().cant_judge is CantJudge.NOT_ENGLISH
-    assert reply_after_a_start().cant_judge is None
+    assert reply_after_a_start().likeliest_stance is Stance.DENY
 
 
 def test_the_example_cases_hold_this_models_own_readings(model):
