@@ -122,7 +122,7 @@ class ThreadReading:
     @property
     def source_denies(self) -> bool:
         """Whether the source post debunks the rumour, which the verdict is still about."""
-        return self.posts[0].stance[Stance.DENY] >= _DEBUNK_FROM
+        return self.posts[0].stance.get(Stance.DENY, 0) >= _DEBUNK_FROM
 
     @property
     def leaning(self) -> str:

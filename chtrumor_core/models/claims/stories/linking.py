@@ -17,11 +17,11 @@ from chtrumor_core.models.claims.verifies import Verifies
 
 CLAIMS_PER_BATCH = 256
 ANCHORS = 12  # a story is compared by its first few claims, so that it can't drift
-DOUBT = 0.1  # groups that are this near the bar, on either side, go to the verifier
+DOUBT_BELOW, DOUBT_ABOVE = 0.1, 0.3  # groups that are this near the bar go to the verifier
 READINGS_PER_CLAIM = 2
 
 _BAR, _HIGHEST_BAR = 0.52, 0.95
-_MARGIN_WEIGHT, SAME_STORY_FROM = 20.0, 0.0  # in the verifier's log odds
+_MARGIN_WEIGHT, SAME_STORY_FROM = 30.0, 1.0  # in the verifier's log odds
 _WORD_WEIGHT = 0.75
 # Texts in two languages share no words, so this part of their cosine stands in for shared words.
 _TRANSLATION_FROM = 0.7
@@ -53,7 +53,7 @@ class Group:
 
 def is_same_story(verifier: Verifies, one: str, other: str, margin: float) -> bool:
     """Whether to link two groups, given a text of each and how far their similarity is above the bar."""
-    if margin >= DOUBT:
+    if margin >= DOUBT_ABOVE:
         return True
     (reading,) = verifier.read([(query_for(one), query_for(other))])
     return reading.same_claim + _MARGIN_WEIGHT * margin >= SAME_STORY_FROM
@@ -96,7 +96,7 @@ def link(groups: Sequence[Group], verifier: Verifies) -> list[list[int]]:
     choices = np.where(is_open & (readings[:, None] + readings > 0), margins, -np.inf)
     while True:
         one, other = sorted(divmod(int(choices.argmax()), len(groups)))
-        if choices[one, other] < -DOUBT:
+        if choices[one, other] < -DOUBT_BELOW:
             return list(stories.values())
         readings[other if readings[other] >= readings[one] else one] -= 1
         ours, theirs = (_most_typical([groups[at] for at in stories[either]]) for either in (one, other))
