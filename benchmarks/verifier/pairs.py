@@ -3,7 +3,6 @@
 import random
 import re
 from collections.abc import Iterator
-from itertools import permutations
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,7 +12,6 @@ import numpy as np
 from benchmarks.verifier import sources
 from benchmarks.verifier.sources import Linked
 from chtrumor_core.datasets.keys import text_key
-from chtrumor_core.models.claims.embedding import MultilingualEmbedder
 from chtrumor_core.models.claims.matching.texts import query_for, share_repeated, stems
 from chtrumor_core.paths import ASSETS
 from chtrumor_core.readers import read_posts
@@ -24,7 +22,6 @@ REPEATS, OTHER, DEBUNKS, ABOUT = (1, 0, 0), (0, 1, 0), (0, 0, 1), (1, 0, 1)
 
 _LONGEST_POST, _LONGEST_CLAIM = 280, 160  # characters
 _RIVALS = 6
-_NEIGHBOURS_FROM, _MAYBE_SAME_FROM = 0.5, 0.68  # cosines
 _SAME_CLAIM_FROM = 0.5  # the sets hold many claims twice, in slightly different words
 _NUMBER = re.compile(r"\b\d+(?:[.,]\d+)*\b")
 _NAME = re.compile(r"(?<![.?!:] )(?<=\s)[A-Z][a-zà-ÿ]{2,}(?: [A-Z][a-zà-ÿ]{2,})*")
@@ -44,7 +41,6 @@ class Mix(NamedTuple):
     snopes: int
     normalised: int
     headlines: int
-    neighbours: int = 0  # pairs of posts that look alike; as many pairs of rewordings go with them
 
 
 def training_pairs(data: Path, mix: Mix, chance: random.Random) -> list[Pair]:
@@ -57,8 +53,6 @@ def training_pairs(data: Path, mix: Mix, chance: random.Random) -> list[Pair]:
     pairs += _real(_cleaned(sources.snopes(data, "train"), 0.15), ABOUT, mix.snopes, chance, archive)
     pairs += _real(_cleaned(sources.normalised(data, "train"), 0.3), REPEATS, mix.normalised, chance)
     pairs += _real(_cleaned(sources.headlines(data), 0.35), ABOUT, mix.headlines, chance)
-    if mix.neighbours:
-        pairs += (*_neighbours(mix.neighbours, chance), *_rewordings(mix.neighbours, chance))
     return [*pairs, *_labelled_tweets(data), *_paraphrases(data, 40, chance)]
 
 
@@ -79,23 +73,6 @@ def _written(texts: dict[str, list[str]], chance: random.Random) -> Iterator[Pai
                     Pair(post, (texts["headline"] or [chance.choice(_HEADLINES).format(claim)])[0], right)
                 )
             yield from (Pair(query_for(one.post), query_for(one.claim), one.right) for one in made)
-
-
-def _neighbours(most: int, chance: random.Random) -> list[Pair]:
-    """The ranker's written posts each say something else, as most posts that look alike in a stream do."""
-    files = sorted((OWN.parent / "ranker" / "written").glob("*.tsv"))
-    rows = (row for path in files for row in sources.rows(path, quoted=False)[1:])
-    texts = [query_for(row[3]) for row in rows if row[1] == "en" and len(row[3]) <= _LONGEST_POST]
-    vectors = MultilingualEmbedder().embed(texts)
-    cosines = np.triu(vectors @ vectors.T, 1)
-    near = np.argwhere((cosines > _NEIGHBOURS_FROM) & (cosines < _MAYBE_SAME_FROM)).tolist()
-    return [Pair(*chance.sample([texts[a], texts[b]], 2), OTHER) for a, b in chance.sample(near, most)]
-
-
-def _rewordings(most: int, chance: random.Random) -> list[Pair]:
-    claims = [claim for path in sorted(OWN.glob("written*.tsv")) for claim in sources.written(path)]
-    pairs = [pair for claim in claims for pair in permutations(claim["repeats"], 2)]
-    return [Pair(*map(query_for, pair), REPEATS) for pair in chance.sample(pairs, most)]
 
 
 def _cleaned(linked: Linked, least_shared: float) -> Linked:

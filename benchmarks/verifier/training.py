@@ -30,7 +30,6 @@ ROUNDS = (
     Mix({"written.tsv": 178}, snopes=230, normalised=220, headlines=40),
     Mix({"written.tsv": 80}, snopes=474, normalised=1400, headlines=300),
     Mix({"written.tsv": 178, "written-loose.tsv": 140}, snopes=200, normalised=300, headlines=60),
-    Mix({"written.tsv": 10, "written-loose.tsv": 10}, snopes=60, normalised=60, headlines=10, neighbours=600),
 )
 _STEPS_PER_REPORT = 25
 

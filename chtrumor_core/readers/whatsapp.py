@@ -54,7 +54,7 @@ _FILE_KINDS = (
     f"{_DOCUMENTS}|od[tsp]|epub|rtf|csv|json|html?|rar|apk|jpe?g|png|webp|gif|heic"
     "|mp[34]|3gp|mov|mkv|webm|opus|ogg|m4a|aac|amr|wav"
 )
-_FILE = rf"(?:\d{{8}}-|[A-Z]{{3}}-\d{{8}}-WA)[^<>/\n]+\.\w{{2,5}}|[^<>/\n]+\.(?i:{_FILE_KINDS})"
+_FILE = rf"(?:\d{{8}}-|[A-Z]{{3}}-\d{{8}}-WA)[^<>:\n]+\.\w{{2,5}}|[^<>:\n]+\.(?i:{_FILE_KINDS})"
 _ATTACHED = re.compile(rf"<[^<>:]{{1,30}}: ?(?P<ios>{_FILE})>$|^(?P<android>{_FILE}) \([^\d()]{{4,30}}\)$")
 # People write in angle brackets too. In Latin or Cyrillic, a stand-in names media or says "omitted".
 _STAND_IN = re.compile(

@@ -21,7 +21,7 @@ DOUBT_BELOW, DOUBT_ABOVE = 0.1, 0.3  # groups that are this near the bar go to t
 READINGS_PER_CLAIM = 2
 
 _BAR, _HIGHEST_BAR = 0.52, 0.95
-_MARGIN_WEIGHT, SAME_STORY_FROM = 30.0, 1.0  # in the verifier's log odds
+_MARGIN_WEIGHT, SAME_STORY_FROM = 40.0, 2.0  # in the verifier's log odds
 _WORD_WEIGHT = 0.75
 # Texts in two languages share no words, so this part of their cosine stands in for shared words.
 _TRANSLATION_FROM = 0.7
