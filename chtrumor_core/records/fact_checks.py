@@ -7,6 +7,8 @@ from datetime import date, datetime
 
 from chtrumor_core.records.posts import Post
 
+THIS_DESK = "This desk"  # the publisher of the checks that were finished here
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class FactCheck:

@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, Row, delete, exists, func, insert, select, update
 
-from chtrumor_core.records.fact_checks import FactCheck
+from chtrumor_core.records.fact_checks import THIS_DESK, FactCheck
 from chtrumor_core.records.posts import DELETED_TEXT
 from chtrumor_core.records.triage import Status, Verdict
 from chtrumor_core.store.claims.claim_tables import claims
@@ -105,7 +105,7 @@ def _finished_checks(connection: Connection) -> dict[str, FactCheck]:
             claim=row.statement or row.text,
             # A repeat may be closer to the post's own words.
             title=row.text if row.statement and row.text != DELETED_TEXT else None,
-            publisher="This desk",
+            publisher=THIS_DESK,
             rating=row.verdict and (row.rating or Verdict(row.verdict).label),
             url=row.published_url,
             published=row.verdict_at and row.verdict_at.date(),

@@ -17,7 +17,7 @@ from chtrumor_core.models.claims.matching.weights import WORTH_READING, Features
 from chtrumor_core.models.claims.verifier import Verifier
 from chtrumor_core.models.claims.verifies import Verifies
 from chtrumor_core.progress import Progress, silent
-from chtrumor_core.records.fact_checks import FactCheck
+from chtrumor_core.records.fact_checks import THIS_DESK, FactCheck
 
 CANDIDATES = 8
 _COPIES_CONSIDERED = 50
@@ -66,10 +66,13 @@ class Matcher:
         judged = judge(
             self.verifier, query, [one.claim for one in checks], [hit.score for hit in hits], weights
         )
-        hits = [
-            Hit(hit.position, one.score, one.likely, one.debunks and not check.is_a_headline)
-            for hit, one, check in zip(hits, judged, checks, strict=True)
-        ]
+        for place, (hit, one, check) in enumerate(zip(hits, judged, checks, strict=True)):
+            score, likely = one.score, one.likely
+            # The desk's statement may be terse. Its own checks have the checked post as their title.
+            if check.publisher == THIS_DESK and check.title and not likely:
+                (by_post,) = judge(self.verifier, query, [check.title], [hit.score], weights)
+                score, likely = max(score, by_post.score), by_post.likely
+            hits[place] = Hit(hit.position, score, likely, one.debunks and not check.is_a_headline)
         return sorted(hits, key=lambda hit: -hit.score)[:top]
 
     def retrieve(
