@@ -36,14 +36,25 @@ class FirstLetterVerifier(UnsureVerifier):
         return [Reading(20 if one[0] == other[0] else -20, False) for one, other in pairs]
 
 
-def at_angle(text, angle):
-    return Group([Point(text, None, np.array([np.cos(angle), np.sin(angle)]), 0)], is_new=True)
+def at_angle(text, angle, claims=1):
+    return Group([Point(text, None, np.array([np.cos(angle), np.sin(angle)]), 0)] * claims, is_new=True)
 
 
 def test_the_verifier_decides_on_both_sides_of_the_bar():
-    groups = [at_angle("apple", 0), at_angle("berry", -np.arccos(0.57)), at_angle("acorn", np.arccos(0.47))]
+    apples = at_angle("apple", 0, claims=2)
+    groups = [apples, at_angle("berry", -np.arccos(0.57)), at_angle("acorn", np.arccos(0.47))]
     assert link(groups, UnsureVerifier()) == [[0, 1], [2]]
     assert link(groups, FirstLetterVerifier()) == [[0, 2], [1]]
+
+
+def test_a_story_of_just_two_claims_needs_more_evidence():
+    pair = [at_angle("apple", 0), at_angle("acorn", np.arccos(0.57))]
+    assert link(pair, UnsureVerifier()) == [[0], [1]]
+    assert link(pair, FirstLetterVerifier()) == [[0, 1]]
+    assert link([*pair, at_angle("berry", np.arccos(0.57) / 2)], UnsureVerifier()) in (
+        [[0, 1, 2]],
+        [[0, 2, 1]],
+    )
 
 
 def test_a_pair_far_above_the_bar_is_linked_unread():

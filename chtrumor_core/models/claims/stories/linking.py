@@ -22,6 +22,8 @@ READINGS_PER_CLAIM = 2
 
 _BAR, _HIGHEST_BAR = 0.52, 0.95
 _MARGIN_WEIGHT, SAME_STORY_FROM = 40.0, 2.0  # in the verifier's log odds
+# Among many posts on one subject, most have a chance neighbour. So a story of two claims needs more.
+_PAIR_MARGIN_WEIGHT, _PAIR_FROM = 20.0, 4.5
 _WORD_WEIGHT = 0.75
 # Texts in two languages share no words, so this part of their cosine stands in for shared words.
 _TRANSLATION_FROM = 0.7
@@ -51,12 +53,12 @@ class Group:
     is_new: bool = False  # a claim of this batch
 
 
-def is_same_story(verifier: Verifies, one: str, other: str, margin: float) -> bool:
-    """Whether to link two groups, given a text of each and how far their similarity is above the bar."""
+def _log_odds(verifier: Verifies, one: str, other: str, margin: float) -> float:
+    """That two groups are one story, given a text of each and how far their similarity is above the bar."""
     if margin >= DOUBT_ABOVE:
-        return True
+        return np.inf
     (reading,) = verifier.read([(query_for(one), query_for(other))])
-    return reading.same_claim + _MARGIN_WEIGHT * margin >= SAME_STORY_FROM
+    return reading.same_claim
 
 
 def says_enough(wording: Wording) -> bool:
@@ -93,14 +95,23 @@ def link(groups: Sequence[Group], verifier: Verifies) -> list[list[int]]:
     readings = np.array([READINGS_PER_CLAIM * group.is_new for group in groups])
     sizes = [len(group.points) for group in groups]
     stories = {at: [at] for at in range(len(groups))}
+    weak_pairs: list[list[int]] = []
     choices = np.where(is_open & (readings[:, None] + readings > 0), margins, -np.inf)
     while True:
         one, other = sorted(divmod(int(choices.argmax()), len(groups)))
         if choices[one, other] < -DOUBT_BELOW:
-            return list(stories.values())
+            return [
+                part
+                for story in stories.values()
+                for part in ([[at] for at in story] if story in weak_pairs else [story])
+            ]
         readings[other if readings[other] >= readings[one] else one] -= 1
         ours, theirs = (_most_typical([groups[at] for at in stories[either]]) for either in (one, other))
-        if is_same_story(verifier, theirs, ours, float(margins[one, other])):
+        margin = float(margins[one, other])
+        log_odds = _log_odds(verifier, theirs, ours, margin)
+        if log_odds + _MARGIN_WEIGHT * margin >= SAME_STORY_FROM:
+            if sizes[one] + sizes[other] == 2 and log_odds + _PAIR_MARGIN_WEIGHT * margin < _PAIR_FROM:
+                weak_pairs.append([one, other])
             merged = np.average(margins[[one, other]], axis=0, weights=(sizes[one], sizes[other]))
             margins[one] = margins[:, one] = merged
             is_open[one] = is_open[:, one] = is_open[one] & is_open[other]
