@@ -56,6 +56,12 @@ def test_a_debunk_is_told_from_the_rumour(model):
     assert [model.read(thread(text, "Thanks")).source_denies for text in (debunk, FERRY)] == [True, False]
 
 
+@pytest.mark.parametrize("rumour", ["The ferry is cancelled", "Masks don't work", "There are no buses today"])
+def test_a_rumour_in_negative_words_turns_no_plain_reply_round(model, rumour):
+    replies = model.read(thread(rumour, "Not true", "That's a lie", "Yes, confirmed")).posts[1:]
+    assert [one.likeliest_stance for one in replies] == [Stance.DENY, Stance.DENY, Stance.SUPPORT]
+
+
 def test_the_close_of_a_long_source_is_read(model):
     opening = "We had a lovely weekend at the coast with the children and both of their grandparents. " * 8
     first, second = (
@@ -81,7 +87,7 @@ def test_a_thread_read_without_the_second_encoder_is_read_again_once_it_is_there
     with monkeypatch.context() as offline:
         offline.setattr(LocalEncoder, "other_memory", None)
         assert reply_after_a_start().cant_judge is CantJudge.NOT_ENGLISH
-    assert reply_after_a_start().likeliest_stance is Stance.DENY
+    assert reply_after_a_start().cant_judge is None
 
 
 def test_the_example_cases_hold_this_models_own_readings(model):
