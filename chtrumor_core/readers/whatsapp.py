@@ -24,10 +24,11 @@ _SYSTEM = "\u200e"  # iOS puts this before every word of its own
 _DATE = rf"(?P<date>\d{{1,4}}(?:[{_MARKS}]?[./\-年月] ?\d{{1,4}}){{1,2}})"
 _CLOCK = r"(?P<clock>\d\d?(?:[:.]| ?h ?)\d\d(?:[:.]\d\d)?)"
 _WORDS = r"[^\d\[\]\n]"
+_DASH = "[ \xa0][-–][ \xa0]"
 _STAMPS = [
     re.compile(rf"[{_MARKS}]*{pattern}")
     for pattern in (
-        rf"{_DATE}(?P<before>{_WORDS}{{1,20}}){_CLOCK}(?P<after>{_WORDS}{{0,20}}?) [-–] ",  # Android
+        rf"{_DATE}(?P<before>{_WORDS}{{1,20}}){_CLOCK}(?P<after>{_WORDS}{{0,20}}?){_DASH}",  # Android
         rf"\[[{_MARKS}]*{_DATE}(?P<before>{_WORDS}{{1,20}}){_CLOCK}(?P<after>{_WORDS}{{0,20}})\] ",  # iOS
         rf"{_DATE}(?P<before>,? ){_CLOCK}(?<=:\d\d:\d\d)(?P<after>\s?[AP]M|): ",  # iOS before 2018
         rf"\[(?P<before>{_WORDS}{{0,8}}){_CLOCK}(?P<after>{_WORDS}{{0,12}}),? {_DATE}\] ",  # a copy
@@ -85,7 +86,7 @@ _ANDROID_NOTICE = re.compile(
     r"|(video)?llamada( de voz)? perdida|chamada de (voz|vídeo) perdida"
     r"|appel (vocal|vidéo) manqué|verpasster (sprach|video)anruf|aguardando (esta )?mensagem.*"
 )
-_SENDER = re.compile(r"([^\n]{1,70}?)\s?(?::(?: |$|(?=\n))|： ?)")
+_SENDER = re.compile(r"([^\n]{1,70}?)\s?(?::(?:[ \xa0]|$|(?=\n))|： ?)")
 _BUDDHIST_YEARS = 543
 _FIRST_LINES = 8
 

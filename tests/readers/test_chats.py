@@ -116,6 +116,11 @@ def test_words_that_look_like_whatsapps_own_are_kept(read, stamp, body):
     assert post.text == body.replace("\u200e", "")
 
 
+def test_a_chat_with_no_break_spaces_is_still_a_chat(read):
+    (post,) = read("25/11/2023,\xa021:05\xa0-\xa0Ann:\xa0Closed\n")
+    assert (post.author, post.text, post.created_at) == ("Ann", "Closed", EVENING)
+
+
 def test_messenger(read):
     message = {"sender_name": "Ann", "timestamp_ms": 1700946300000, "content": "The bridge is shut"}
     (post,) = read(json.dumps({"participants": [{"name": "Ann"}], "messages": [message]}), "message_1.json")
