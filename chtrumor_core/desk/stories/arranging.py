@@ -65,11 +65,16 @@ def split(
     return new_id, rest_id
 
 
+def _confirmed_in(connection: Connection, story: Story) -> set[int]:
+    """Returns the numbers of the fact-checks that are confirmed for any of the story's claims."""
+    matches = fact_checks.matches_of(connection, list(story.states))
+    return {one.number for some in matches.values() for one in some if one.confirmed}
+
+
 def _start_afresh(
     connection: Connection, claim_ids: Collection[int], rest: Story, by: str, action: str
 ) -> None:
-    matches = fact_checks.matches_of(connection, [*claim_ids, *rest.states])
-    confirmed = {one.number for key in rest.states for one in matches.get(key, ()) if one.confirmed}
+    matches, confirmed = fact_checks.matches_of(connection, list(claim_ids)), _confirmed_in(connection, rest)
     for claim_id, state in triage.states(connection, claim_ids).items():
         if all(getattr(state, field) == getattr(rest.state, field) for field in (Field.STATUS, *_CHECK)):
             status = Status.NEW if state.status in SETTLED else state.status
@@ -85,8 +90,8 @@ def undo_split(store: Store, story_id: int, claim_ids: Sequence[int], action: st
     merge(store, claim_ids[0], story_id, by)
     undo(store, action, by)
     with store.reading() as connection:
-        matches = fact_checks.matches_of(connection, list(standing_story(connection, story_id).states))
-    for number in {one.number for some in matches.values() for one in some if one.confirmed}:
+        confirmed = _confirmed_in(connection, standing_story(connection, story_id))
+    for number in confirmed:
         decide(store, claim_ids[0], number, True, by, claim_ids)
 
 

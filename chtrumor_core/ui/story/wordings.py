@@ -1,6 +1,5 @@
 """A story's wordings, which can be split off, and the stories that can be merged into it."""
 
-import uuid
 from collections import defaultdict
 
 import streamlit as st
@@ -14,6 +13,7 @@ from chtrumor_core.records.spread import language_code
 from chtrumor_core.records.stories import Story
 from chtrumor_core.records.triage import Status
 from chtrumor_core.store import Store
+from chtrumor_core.store.claims.triage import new_action
 from chtrumor_core.store.stories.stories import Appearance
 from chtrumor_core.ui.claim.repeats import show_grouping
 from chtrumor_core.ui.claim.similar import claim_link
@@ -54,7 +54,7 @@ def wordings_panel(store: Store, opened: OpenStory, view: QueueView | None) -> N
     with st.container(horizontal=True, vertical_alignment="center"):
         hint = "The ticked wordings become a story of their own, without this story's check"
         if can_split and st.button("Split off", key="split-story", help=hint, disabled=not ticked) and ticked:
-            action = uuid.uuid4().hex
+            action = new_action()
             _, rest_id = arranging.split(store, story.id, ticked, annotator(), afresh_as=action)
             st.session_state[_LAST_MOVE] = rest_id, ticked, action
             stay_with(rest_id)
