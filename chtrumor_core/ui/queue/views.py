@@ -67,7 +67,7 @@ def _save_form(store: Store, view: QueueView) -> None:
         if is_saving:
             save_view(store, name, view.stream, view.parameters(), annotator())
             st.session_state[_SAVED] = st.session_state.get(_SAVED, 0) + 1
-            st.rerun(scope="fragment")
+            st.rerun()
 
 
 def _saved_row(store: Store, saved: SavedView, view: QueueView) -> None:
