@@ -4,8 +4,8 @@ import shutil
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
-from chtrumor_core.models.claims.verifier import Verifier
 from tests.browser.dashboard import Dashboard
+from tests.browser.forked import ForkedDashboard
 from tests.workspaces import use_postgres
 
 # The worker has to start torch, and perhaps fetch an encoder, before anything is ranked.
@@ -18,7 +18,8 @@ _OWN = ("http://127.0.0.1:", "https://127.0.0.1:", "blob:", "data:")
 
 @pytest.fixture(scope="module")
 def browser():
-    names = ("chromium", "chromium-browser", "google-chrome")
+    # The headless shell is the same engine without the window, which takes seconds to draw for each test.
+    names = ("chromium-headless-shell", "chromium", "chromium-browser", "google-chrome")
     path = os.environ.get("CHROMIUM") or next(filter(None, map(shutil.which, names)), None)
     if path is None:
         (pytest.fail if os.environ.get("CI") else pytest.skip)("needs Chromium on PATH, or in $CHROMIUM")
@@ -53,20 +54,20 @@ def page(browser, tmp_path):
     assert (outside, exceptions) == ([], 0)
 
 
-@pytest.fixture(scope="session")
-def prepared_verifier(cache):
-    """A short test would end its server in the midst of preparing this, and the next would start again."""
-    Verifier().read([("a post", "a claim")])
-
-
 @pytest.fixture
-def serve(tmp_path, home, prepared_verifier):
-    """Starts a dashboard on this test's workspace, with further flags and environment variables if given."""
+def serve(tmp_path, home, request):
+    """Starts a dashboard on this test's workspace, with further flags and environment variables if given.
+
+    `as_command` starts it as a user does, which variables need that a library reads as it loads.
+    Otherwise only a test marked `real_encoder` has the verifier, since that takes seconds a story.
+    """
     started = []
 
-    def start(*flags, **environment):
-        started.append(Dashboard(tmp_path / "server.log", *flags, **environment))
-        return started[-1].start()
+    def start(*flags, as_command=False, **environment):
+        dashboard = (Dashboard if as_command else ForkedDashboard)(tmp_path / "server.log", *flags, **environment)
+        dashboard.has_verifier = bool(request.node.get_closest_marker("real_encoder"))
+        started.append(dashboard)
+        return dashboard.start()
 
     yield start
     for dashboard in started:

@@ -19,16 +19,19 @@ class Dashboard:
         self.environment = environment
         self.process = None
 
-    def start(self):
+    def launch(self, arguments, environment):
         with self.log.open("ab") as log:
-            self.process = subprocess.Popen(
-                [sys.executable, "-m", "chtrumor_core", "serve", "--port", str(self.port), *self.flags],
-                env=os.environ | {"NO_COLOR": "1"} | self.environment,
-                stdout=log,
-                stderr=log,
-            )
+            command = [sys.executable, "-m", "chtrumor_core", *arguments]
+            self.process = subprocess.Popen(command, env=environment, stdout=log, stderr=log)
+
+    def is_running(self):
+        return self.process.poll() is None
+
+    def start(self):
+        arguments = ["serve", "--port", str(self.port), *self.flags]
+        self.launch(arguments, os.environ | {"NO_COLOR": "1"} | self.environment)
         for _ in range(600):
-            assert self.process.poll() is None, self.log.read_text()
+            assert self.is_running(), self.log.read_text()
             try:
                 urllib.request.urlopen(f"{self.url}/_stcore/health", timeout=5).close()
                 return self

@@ -1,5 +1,6 @@
 """The Annotate and Review pages."""
 
+import os
 import random
 import re
 import signal
@@ -65,7 +66,7 @@ def test_keys_50_ms_apart_land_on_the_post_on_screen_even_through_a_crash(page, 
 
     # Answers given while the server hangs wait in the tab, and outlast its death and a reload. They run past
     # the end of the first deal, so the second must already be there.
-    dashboard.process.send_signal(signal.SIGSTOP)
+    os.kill(dashboard.process.pid, signal.SIGSTOP)
     late = "1" * (total - 100)
     keys += late
     page.keyboard.type(late)

@@ -27,7 +27,7 @@ def write_upload(path):
 
 def test_upload_rank_read_correct_and_find_it_after_a_restart(page, serve, tmp_path):
     source, first_reply, *later_replies = write_upload(tmp_path / "morning.csv")
-    dashboard = serve()
+    dashboard = serve(as_command=True)
     page.goto(dashboard.url)
     upload(page, tmp_path / "morning.csv")
 

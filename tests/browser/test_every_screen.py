@@ -20,8 +20,6 @@ from tests.browser.conftest import PATIENCE_MS
 from tests.cases import saved
 from tests.workspaces import Predictor, add, post, stored_posts, tweet_id
 
-pytestmark = pytest.mark.real_encoder
-
 # Each address, and something that it draws last.
 PAGES = {
     "": "[data-testid=stPagination]",

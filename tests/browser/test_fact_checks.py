@@ -20,6 +20,7 @@ CHECKS = (
 )
 
 
+@pytest.mark.real_encoder
 def test_an_earlier_fact_check_is_found_and_people_decide(page, serve, tiny_models, tmp_path):
     store = Store.open()
     add(store, "Morning", [post(1, text=GARLIC)])

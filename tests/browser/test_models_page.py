@@ -10,7 +10,7 @@ __all__ = ["store"]
 
 @only_sqlite
 def test_a_journalist_learns_from_corrections_switches_and_switches_back(page, serve, tiny_models, store):
-    page.goto(f"{serve(HF_HUB_OFFLINE='1').url}/models")
+    page.goto(f"{serve(as_command=True, HF_HUB_OFFLINE='1').url}/models")
     panel, in_use = page.locator(".st-key-panel-learn-ranker"), page.locator(".st-key-in-use-ranker")
     learn = panel.get_by_role("button", name="Learn from corrections")
     expect(learn).to_be_disabled()

@@ -180,7 +180,7 @@ def dead_hub():
 def test_an_unreachable_hub_is_explained_and_the_posts_are_kept(page, serve, tmp_path, home, dead_hub):
     (home / "models" / "ranker-in-use.txt").unlink()
     (tmp_path / "posts.csv").write_text("text\nThe clinic closed on Monday\n")
-    page.goto(serve(HF_ENDPOINT=dead_hub, HF_HOME=str(tmp_path / "no-cache")).url)
+    page.goto(serve(as_command=True, HF_ENDPOINT=dead_hub, HF_HOME=str(tmp_path / "no-cache")).url)
     upload(page, tmp_path / "posts.csv")
     expect(page.locator(".message.error")).to_contain_text("hub can't be reached")
     expect(page.get_by_role("button", name="Try again")).to_be_visible()

@@ -1,0 +1,60 @@
+"""The server and its worker, forked from a process that has loaded the libraries. That saves seconds a test."""
+
+import multiprocessing
+import os
+import sys
+from unittest import mock
+
+from chtrumor_core.cli import main
+from chtrumor_core.models.claims.verifier import Verifier
+from chtrumor_core.worker import runner
+from tests.browser.dashboard import Dashboard
+from tests.embedders import UnsureVerifier
+
+_forking = multiprocessing.get_context("forkserver")
+_forking.set_forkserver_preload(["tests.browser.preloaded"])
+
+
+class ForkedDashboard(Dashboard):
+    has_verifier = True
+
+    def launch(self, arguments, environment):
+        self.process = _started(_serve, self.log, environment, arguments)
+        self.worker = _started(_work, self.log, environment, self.has_verifier)
+
+    def is_running(self):
+        return self.process.is_alive()
+
+    def stop(self):
+        self.process.kill()
+        self.worker.terminate()  # as when its server dies, it gives up its lease first
+        self.process.join()
+        self.worker.join()
+
+
+def _started(*arguments):
+    process = _forking.Process(target=_run, args=arguments, daemon=True)
+    process.start()
+    return process
+
+
+def _run(function, log, environment, *arguments):
+    os.environ.clear()
+    os.environ.update(environment)
+    with log.open("ab") as output:
+        for stream in (1, 2):
+            os.dup2(output.fileno(), stream)
+    function(*arguments)
+
+
+def _serve(arguments):
+    sys.argv = ["chtrumor", *arguments]
+    with mock.patch("chtrumor_core.worker.supervisor.ensure_worker"):
+        main()
+
+
+def _work(has_verifier):
+    if not has_verifier:
+        Verifier.read = UnsureVerifier().read
+    os.dup2(multiprocessing.parent_process().sentinel, 0)  # which closes if the tests are killed
+    runner.main()
