@@ -6,10 +6,12 @@ from dataclasses import dataclass
 import plotly.graph_objects as go
 from plotly.subplots import make_subplots
 
+from chtrumor_core.metrics.wording import weight
 from chtrumor_core.records.posts import Thread, Veracity
 from chtrumor_core.records.predictions import ThreadReading
 from chtrumor_core.records.studies import Outcome, ThreadStudy, effect_points
 from chtrumor_core.ui.probe.labels import NumberedPost, headline, numbered_posts, signed
+from chtrumor_core.ui.probe.phone_bars import Bar, show_phone_bars
 from chtrumor_core.ui.shared.charts import show_chart
 from chtrumor_core.ui.shared.markup import show_message, show_note
 from chtrumor_core.ui.shared.palette import ACCENT, AGAINST, NEUTRAL, TOWARDS, text_colour
@@ -61,10 +63,24 @@ def show_effects(thread: Thread, reading: ThreadReading, study: ThreadStudy) -> 
     show_message("info", agreement(weights, [effect.points for effect in effects]))
     alt = "Bar charts of the most attended replies' weights and of their effects on the verdict"
     show_chart(effects_chart(effects, leading), "effects", alt)
+    show_phone_bars(effects_bars(effects))
     show_note(
         f"An effect of +3 means that “{leading}” is 3 percentage points likelier with the reply than without "
         "it. Each is left out alone, so replies that say the same thing cover for each other."
     )
+
+
+def effects_bars(effects: Sequence[Effect]) -> list[tuple[NumberedPost, list[Bar]]]:
+    heaviest = max(one.reply.read.attention for one in effects)
+    largest = max(2 * _NOTICEABLE_POINTS, *(abs(one.points) for one in effects))
+
+    def bars(attention: float, points: float) -> list[Bar]:
+        return [
+            Bar("Attention", attention / heaviest, weight(attention), ACCENT),
+            Bar("Effect", abs(points) / largest, signed(points, 1), TOWARDS if points > 0 else AGAINST),
+        ]
+
+    return [(one.reply, bars(one.reply.read.attention, one.points)) for one in effects]
 
 
 def effects_chart(effects: Sequence[Effect], leading: Veracity) -> go.Figure:

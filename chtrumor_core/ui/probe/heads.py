@@ -7,6 +7,7 @@ import plotly.graph_objects as go
 import streamlit as st
 from numpy.typing import NDArray
 
+from chtrumor_core.metrics.wording import weight
 from chtrumor_core.models.catalog.folder import ModelFolder
 from chtrumor_core.records.posts import Thread
 from chtrumor_core.records.predictions import ThreadReading
@@ -14,6 +15,7 @@ from chtrumor_core.records.studies import ThreadStudy
 from chtrumor_core.store import Store
 from chtrumor_core.store.predictions.probes import Probe, ProbeKind
 from chtrumor_core.ui.probe.labels import NumberedPost, numbered_posts
+from chtrumor_core.ui.probe.phone_bars import Bar, show_phone_bars
 from chtrumor_core.ui.probe.waiting import answer_to
 from chtrumor_core.ui.shared.charts import show_chart
 from chtrumor_core.ui.shared.markup import show_message, show_note
@@ -21,6 +23,7 @@ from chtrumor_core.ui.shared.palette import ACCENT, NEUTRAL, colour_scale, text_
 from chtrumor_core.ui.shell.frame import errors_shown
 
 _MEAN = 0  # heads are numbered from 1
+_BARS_ON_A_PHONE = 3
 _FIGURES_UP_TO = 12  # posts; beyond that the cells are too narrow for them
 _UPRIGHT_UP_TO = 16  # posts whose numbers fit side by side on a tablet
 _ROOMY_ROW_PIXELS, _ROW_PIXELS, _HEADER_PIXELS = 38, 19, 60
@@ -58,7 +61,24 @@ def heads_panel(store: Store, thread: Thread, reading: ThreadReading, model: Mod
         listed = [read[post_id] for post_id in study.heads.post_ids]
         others = len(read) - len(listed)
         show_chart(heads_chart(listed, weights, others), "heads-chart", "Heatmap of attention between posts")
+        show_phone_bars(heads_bars(listed, weights))
         show_note(_explanation(weights, others))
+
+
+def heads_bars(
+    posts: Sequence[NumberedPost], weights: NDArray[np.float64]
+) -> list[tuple[NumberedPost, list[Bar]]]:
+    """Each post, with the posts that it looks at most."""
+
+    def bar(row: int, column: int) -> Bar:
+        name = "itself" if row == column else posts[column].name.lower()
+        share = float(weights[row, column])
+        return Bar(f"Looks at {name}", share / weights.max(), weight(share), ACCENT)
+
+    return [
+        (post, [bar(row, column) for column in np.argsort(-weights[row])[:_BARS_ON_A_PHONE]])
+        for row, post in enumerate(posts)
+    ]
 
 
 def heads_chart(posts: Sequence[NumberedPost], weights: NDArray[np.float64], others: int) -> go.Figure:
@@ -117,10 +137,10 @@ def _unlisted(weights: NDArray[np.float64]) -> NDArray[np.float64]:
 
 
 def _explanation(weights: NDArray[np.float64], others: int) -> str:
-    words = "Each row shows how one post shares out its attention over the thread, and adds up to 100%."
+    words = "Each post shares out 100% of its attention over the thread."
     if others:
         words += (
             f" Listed are the source and the {len(weights) - 1} replies with the most post-level attention. "
-            f"“Others” is what goes to the remaining {others:,}: on average {_unlisted(weights).mean():.0%}."
+            f"The {others:,} others get {_unlisted(weights).mean():.0%} on average."
         )
-    return f"{words} Hover over a cell to read both posts."
+    return words

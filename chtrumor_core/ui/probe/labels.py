@@ -21,6 +21,10 @@ class NumberedPost:
     read: PostReading
 
     @property
+    def name(self) -> str:
+        return f"Reply {self.number}" if self.number else "Source"
+
+    @property
     def short_name(self) -> str:
         return str(self.number) if self.number else "Source"
 
@@ -33,10 +37,9 @@ class NumberedPost:
         return f"{_wrapped(self.words, width, lines)}  <b>{self.short_name}</b>"
 
     def hover(self, lines: int) -> str:
-        name = f"Reply {self.number}" if self.number else "Source"
         author = f" · @{for_plotly(self.post.author[:40])}" if self.post.author else ""
         stance = STANCE_WORDS[self.read.likeliest_stance]
-        return f"<b>{name}</b>{author} · {stance}<br>{_wrapped(self.words, _HOVER_CHARACTERS, lines)}"
+        return f"<b>{self.name}</b>{author} · {stance}<br>{_wrapped(self.words, _HOVER_CHARACTERS, lines)}"
 
 
 def numbered_posts(thread: Thread, reading: ThreadReading) -> Mapping[str, NumberedPost]:
