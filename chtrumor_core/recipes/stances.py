@@ -3,7 +3,8 @@
 assets/training/README.md describes them.
 """
 
-from collections.abc import Iterable, Mapping
+import random
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -52,3 +53,26 @@ def written_threads(files: Iterable[Path]) -> list[Post]:
             )
             posts.append(post)
     return posts
+
+
+def with_plain_replies(posts: Sequence[Post]) -> list[Post]:
+    """Adds replies such as "Not true" under each source that asserts its rumour.
+
+    Other replies change their stance with the rumour's wording. Without these, a model turns all of them round.
+    """
+    rows, chance, found = rows_of(FOLDER / "plain-replies.tsv"), random.Random(0), list(posts)
+    foreign = [row for row in rows if row["language"] != "en"]
+    for source in (post for post in posts if not post.parent_id and post.stance is Stance.SUPPORT):
+        in_its_language = [row for row in rows if row["language"] == source.language] or foreign
+        found += [
+            replace(
+                source,
+                id=f"{source.id}-plain-{number}",
+                parent_id=source.id,
+                text=row["text"],
+                stance=_STANCES[row["stance"]],
+                language=row["language"],
+            )
+            for number, row in enumerate([*chance.sample(in_its_language, 2), *chance.sample(foreign, 2)])
+        ]
+    return found

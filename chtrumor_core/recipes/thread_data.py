@@ -9,7 +9,7 @@ from chtrumor_core.errors import InputError
 from chtrumor_core.progress import Progress
 from chtrumor_core.readers import ReadReport
 from chtrumor_core.recipes.corpus import Corpus, distinct, gather
-from chtrumor_core.recipes.stances import FOLDER, relabelled, stances_in, written_threads
+from chtrumor_core.recipes.stances import FOLDER, relabelled, stances_in, with_plain_replies, written_threads
 from chtrumor_core.records.conversations import find_threads
 from chtrumor_core.records.posts import Post, Stance, Thread
 
@@ -52,7 +52,11 @@ def with_own_labels(corpora: Sequence[Corpus]) -> list[Corpus]:
                 f"{corpus.credit}. Stances model-labelled by the project",
             )
             corpus = replace(corpus, train=train, credit=credit)
-        found.append(_with_dev(corpus) if corpus.name in (COVID, WRITTEN) and not corpus.dev else corpus)
+        if corpus.name in (COVID, WRITTEN) and not corpus.dev:
+            corpus = _with_dev(corpus)
+        if corpus.name == WRITTEN:
+            corpus = replace(corpus, train=with_plain_replies(corpus.train))
+        found.append(corpus)
     return found
 
 

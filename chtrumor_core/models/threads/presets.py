@@ -88,10 +88,15 @@ _DEFAULT = ThreadPreset(
     ("semeval2017", "rumoureval2019", "pheme", "covid-rumor", "srq", "qazvinian2011", "reddit-agreement"),
     LocalTuning(
         without_events=Round(9e-5, _rates(0, 0, covid=0.9, written=1.6, srq=0.9, others=0.25)),
-        rounds=(Round(9e-5, _rates(2, 1.2, covid=0.7, written=1.9, srq=1, others=0.3)),),
+        rounds=(
+            Round(9e-5, _rates(2, 1.2, covid=0.7, written=1.9, srq=1, others=0.3)),
+            Round(7e-5, _rates(0.4, 0.25, covid=0.5, written=2, srq=0.15, others=0)),
+            Round(7e-5, _rates(0.9, 0.35, covid=0.8, written=1, srq=0.4, others=0.05)),
+        ),
         other_languages=(
             Round(1.5e-4, _rates(0.4, 0.2, covid=0.2, written=1.3, srq=0.2, others=0)),
             Round(1.5e-4, _rates(0.15, 0.1, covid=0.2, written=1.6, srq=0, others=0)),
+            Round(1.2e-4, _rates(0.1, 0.05, covid=0.15, written=1, srq=0, others=0)),
         ),
         shares={"people": 1.0, "guideline": 1.0},
     ),
