@@ -8,7 +8,7 @@ from torch import Tensor
 
 from chtrumor_core.models.encoders.encoder import Encoder
 from chtrumor_core.models.encoders.settings import EncoderSettings
-from chtrumor_core.models.text.language import ENGLISH, cant_judge
+from chtrumor_core.models.text.language import ENGLISH, is_foreign
 from chtrumor_core.models.threads.context import with_context
 from chtrumor_core.models.threads.local_encoder import LocalEncoder
 from chtrumor_core.models.threads.local_tuning import LocalStanceNetwork, StanceExample, tune_on_stances
@@ -18,8 +18,6 @@ from chtrumor_core.progress import Progress, labelled
 from chtrumor_core.recipes.corpus import OWN, Corpus
 from chtrumor_core.recipes.thread_data import COVID, PAIR_SETS, PHEME, WRITTEN, with_source_stance
 from chtrumor_core.records.conversations import find_threads
-from chtrumor_core.records.posts import Post
-from chtrumor_core.records.predictions import CantJudge
 
 # The sets that are not named here follow SemEval's rules, or are the user's own.
 _RULES = {**dict.fromkeys((PHEME, COVID, WRITTEN), "guideline"), **{name: name for name in PAIR_SETS}}
@@ -90,10 +88,6 @@ def _untuned(settings: ThreadSettings, its_own: EncoderSettings, progress: Progr
     return LocalStanceNetwork(encoder, settings.preprocessing, _OUTPUTS)
 
 
-def _is_foreign(post: Post) -> bool:
-    return cant_judge(post, ENGLISH) is CantJudge.NOT_ENGLISH
-
-
 def _has_foreign_posts(corpora: Sequence[Corpus], its_round: Round) -> bool:
     every, english = (len(_examples(corpora, its_round, english_alone=alone)) for alone in (False, True))
     return every - english >= _FEWEST_FOREIGN
@@ -106,10 +100,10 @@ def _examples(corpora: Sequence[Corpus], its_round: Round, *, english_alone: boo
         rules, rate = _RULES.get(corpus.name, "people"), its_round.rates.get(corpus.name, 0)
         for thread in find_threads(corpus.train if rate else ()):
             may_be_foreign = english_alone and corpus.name in (OWN, WRITTEN)
-            if may_be_foreign and _is_foreign(thread.source):
+            if may_be_foreign and is_foreign(thread.source):
                 continue
             posts = (with_source_stance(thread) if corpus.name == OWN else thread).posts
             for post, texts in zip(posts, with_context(thread), strict=True):
-                if post.stance and not (may_be_foreign and _is_foreign(post)):
+                if post.stance and not (may_be_foreign and is_foreign(post)):
                     found.setdefault(texts, StanceExample(texts, post.stance, rules, rate))
     return list(found.values())

@@ -12,10 +12,10 @@ from chtrumor_core.models.learning.weights import ENCODER, OTHER_LANGUAGES, Weig
 from chtrumor_core.models.ranker.correction import Correction
 from chtrumor_core.models.ranker.passages import Passage, PassageReader
 from chtrumor_core.models.ranker.settings import RankerSettings
-from chtrumor_core.models.text.language import ENGLISH, cant_judge, loading_detector
+from chtrumor_core.models.text.language import cant_judge, is_foreign, loading_detector
 from chtrumor_core.progress import Progress, silent
 from chtrumor_core.records.posts import Post
-from chtrumor_core.records.predictions import CantJudge, ScoredPost
+from chtrumor_core.records.predictions import ScoredPost
 
 _POSTS_PER_STEP = 128
 
@@ -57,8 +57,7 @@ class Ranker:
             return self._main
 
     def _reader_for(self, post: Post) -> PassageReader:
-        is_foreign = self.settings.other_languages and cant_judge(post, ENGLISH) is CantJudge.NOT_ENGLISH
-        return self._other_languages if is_foreign else self._main
+        return self._other_languages if self.settings.other_languages and is_foreign(post) else self._main
 
     def score(
         self, posts: Sequence[Post], progress: Progress = silent, *, why: bool = True

@@ -53,6 +53,11 @@ def cant_judge(post: Post, known: Collection[str] = ENGLISH) -> CantJudge | None
     return CantJudge.NOT_ENGLISH if known == ENGLISH else CantJudge.UNKNOWN_LANGUAGE
 
 
+def is_foreign(post: Post) -> bool:
+    """Returns whether the post has words in another language than English."""
+    return cant_judge(post) is CantJudge.NOT_ENGLISH
+
+
 def language_of(post: Post) -> str | None:
     """Its code, where the platform states it or the detector is sure."""
     chances = _languages_of(post.text[:_DETECTED_CHARACTERS], post.language) or {}

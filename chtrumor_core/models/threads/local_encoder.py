@@ -14,7 +14,7 @@ from chtrumor_core.models.encoders.hardware import best_device
 from chtrumor_core.models.encoders.loading import load_encoder
 from chtrumor_core.models.encoders.pool import shared_encoder
 from chtrumor_core.models.encoders.settings import EncoderSpec
-from chtrumor_core.models.text.language import ENGLISH, cant_judge
+from chtrumor_core.models.text.language import cant_judge, is_foreign
 from chtrumor_core.models.threads.context import SOURCE_TOKENS, prepared_chains, with_context
 from chtrumor_core.models.threads.local import (
     LocalStates,
@@ -67,8 +67,7 @@ class LocalEncoder:
             return None
 
     def _needs_other(self, post: Post) -> bool:
-        is_foreign = self.other_languages and cant_judge(post, ENGLISH) is CantJudge.NOT_ENGLISH
-        return bool(is_foreign and self.other_memory)
+        return bool(self.other_languages and is_foreign(post) and self.other_memory)
 
     def cant_judge(self, post: Post) -> CantJudge | None:
         """Only its language rules a post out, since a bare link or emoji is an ordinary reply."""

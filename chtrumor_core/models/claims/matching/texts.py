@@ -7,10 +7,9 @@ import Stemmer
 from bm25s.stopwords import STOPWORDS_EN_PLUS
 
 from chtrumor_core.models.encoders.settings import MULTILINGUAL, EncoderSettings
-from chtrumor_core.models.text.language import cant_judge
+from chtrumor_core.models.text.language import cant_judge, is_foreign
 from chtrumor_core.records.fact_checks import FactCheck
 from chtrumor_core.records.posts import Post
-from chtrumor_core.records.predictions import CantJudge
 
 _LONGEST = 2000  # characters: more than the models read
 # Tokenizers refuse half of an emoji, which is left where a text was cut.
@@ -44,7 +43,7 @@ def stems(text: str) -> list[str]:
 
 def is_english(text: str) -> bool:
     """A text that is too short to tell is taken for English if it is in Latin letters."""
-    return cant_judge(Post(id="", text=text)) is not CantJudge.NOT_ENGLISH
+    return not is_foreign(Post(id="", text=text))
 
 
 def is_in_an_unknown_language(text: str) -> bool:
