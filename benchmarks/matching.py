@@ -23,7 +23,8 @@ from chtrumor_core.metrics.intervals import bootstrap
 from chtrumor_core.models.claims.matching.cross_encoder import CrossEncoder
 from chtrumor_core.models.claims.matching.files import copies_of_each, index_of
 from chtrumor_core.models.claims.matching.index import ArchiveIndex
-from chtrumor_core.models.claims.matching.matcher import Hit, Matcher
+from chtrumor_core.models.claims.matching.judging import Hit
+from chtrumor_core.models.claims.matching.matcher import Matcher
 from chtrumor_core.models.claims.matching.texts import query_for
 from chtrumor_core.models.claims.matching.weights import (
     WEIGHTS_FILE,

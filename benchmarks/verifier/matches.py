@@ -22,7 +22,7 @@ from chtrumor_core.datasets.keys import text_key
 from chtrumor_core.factchecks.reading import read_fact_checks
 from chtrumor_core.metrics.intervals import Estimate, bootstrap
 from chtrumor_core.models.claims.matching.files import copies_of_each, index_of
-from chtrumor_core.models.claims.matching.judging import features_of, judge, verify
+from chtrumor_core.models.claims.matching.judging import Hit, features_of, judge, verify
 from chtrumor_core.models.claims.matching.matcher import Matcher
 from chtrumor_core.models.claims.matching.texts import query_for
 from chtrumor_core.models.claims.matching.weights import Logistic, Weights, bundled_weights
@@ -112,7 +112,9 @@ def counts(verifier: Verifies | None, cases: Cases, weights: Weights) -> np.ndar
         for one in case:
             scores = one.scores
             if verifier:
-                scores = [found.score for found in judge(verifier, one.post, one.claims, scores, weights)]
+                hits = [Hit(at, score) for at, score in enumerate(scores)]
+                checks = [FactCheck(id="", claim=claim) for claim in one.claims]
+                scores = [found.score for found in judge(verifier, one.post, hits, checks, weights)]
             likely = {
                 text_key(one.claims[at]) for at, score in enumerate(scores) if score >= weights.threshold
             }

@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from chtrumor_core.models.claims.matching.index import ArchiveIndex
-from chtrumor_core.models.claims.matching.matcher import Hit, Matcher
+from chtrumor_core.models.claims.matching.judging import Hit
+from chtrumor_core.models.claims.matching.matcher import Matcher
 from chtrumor_core.models.claims.matching.texts import document_for, query_for
 from chtrumor_core.models.claims.matching.vector_cache import embed_with_cache
 from chtrumor_core.models.claims.matching.weights import bundled_weights

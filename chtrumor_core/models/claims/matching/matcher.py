@@ -11,25 +11,17 @@ import numpy as np
 from chtrumor_core.models.claims.matching.cross_encoder import CrossEncoder
 from chtrumor_core.models.claims.matching.embedding import MatchingEmbedder
 from chtrumor_core.models.claims.matching.index import ArchiveIndex
-from chtrumor_core.models.claims.matching.judging import judge
+from chtrumor_core.models.claims.matching.judging import Hit, judge
 from chtrumor_core.models.claims.matching.texts import document_for, is_in_an_unknown_language, share_repeated
 from chtrumor_core.models.claims.matching.weights import WORTH_READING, Features, Logistic, Weights
 from chtrumor_core.models.claims.verifier import Verifier
 from chtrumor_core.models.claims.verifies import Verifies
 from chtrumor_core.progress import Progress, silent
-from chtrumor_core.records.fact_checks import THIS_DESK, FactCheck
+from chtrumor_core.records.fact_checks import FactCheck
 
 CANDIDATES = 8
 _COPIES_CONSIDERED = 50
 _COPY_FROM = 0.6  # the share of a claim that a post must repeat, in a language that the models lack
-
-
-@dataclass(frozen=True, slots=True)
-class Hit:
-    position: int  # in the index
-    score: float
-    likely: bool = False
-    debunks: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,18 +54,8 @@ class Matcher:
         if is_in_an_unknown_language(query):
             return _near_copies(index, query, vector, top)
         hits = self.retrieve(index, query, vector, weights, max(top, CANDIDATES))
-        checks = [index.checks[hit.position] for hit in hits]
-        judged = judge(
-            self.verifier, query, [one.claim for one in checks], [hit.score for hit in hits], weights
-        )
-        for place, (hit, one, check) in enumerate(zip(hits, judged, checks, strict=True)):
-            score, likely = one.score, one.likely
-            # The desk's statement may be terse. Its own checks have the checked post as their title.
-            if check.publisher == THIS_DESK and check.title and not likely:
-                (by_post,) = judge(self.verifier, query, [check.title], [hit.score], weights)
-                score, likely = max(score, by_post.score), by_post.likely
-            hits[place] = Hit(hit.position, score, likely, one.debunks and not check.is_a_headline)
-        return sorted(hits, key=lambda hit: -hit.score)[:top]
+        judged = judge(self.verifier, query, hits, index.checks, weights)
+        return sorted(judged, key=lambda hit: -hit.score)[:top]
 
     def retrieve(
         self, index: ArchiveIndex, query: str, vector: np.ndarray, weights: Weights, size: int = CANDIDATES
