@@ -8,7 +8,7 @@ from chtrumor_core.desk.factchecks import fact_checks
 from chtrumor_core.desk.posts.streams import delete_stream
 from chtrumor_core.desk.queue.standing import standings
 from chtrumor_core.desk.stories import arranging, stories
-from chtrumor_core.errors import InputError
+from chtrumor_core.errors import InputError, WorkspaceError
 from chtrumor_core.records.posts import Question
 from chtrumor_core.records.triage import ClaimState, Field, Status
 from chtrumor_core.store.claims.claims import forget_texts
@@ -125,6 +125,20 @@ def test_a_wording_that_is_split_off_leaves_the_shared_check_behind(store):
     arranging.undo_split(store, claim(store, 1), [claim(store, 2)], "split", "Bo")
     assert not story(store, 1).is_back
     assert (story(store, 2).state.status, story(store, 2).state.rated) == (Status.DONE, "False")
+
+
+def test_an_undo_of_a_split_that_fails_changes_nothing(store, monkeypatch):
+    def fail(*_):
+        raise WorkspaceError("The disk is full.")
+
+    two_rumours(store)
+    edit(store, 1, Field.VERDICT, "False")
+    arranging.split(store, claim(store, 1), [claim(store, 2)], "Bo", afresh_as="split")
+    before = story(store, 1), story(store, 2), triage.latest_event(store)
+    monkeypatch.setattr(arranging, "_confirmed_in", fail)
+    with pytest.raises(WorkspaceError):
+        arranging.undo_split(store, claim(store, 1), [claim(store, 2)], "split", "Bo")
+    assert (story(store, 1), story(store, 2), triage.latest_event(store)) == before
 
 
 def test_a_story_outlives_the_claim_that_gave_it_its_id(store):

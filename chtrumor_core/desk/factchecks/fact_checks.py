@@ -9,7 +9,7 @@ from chtrumor_core.errors import InputError
 from chtrumor_core.models.claims.matching.judging import matcher_id
 from chtrumor_core.records.fact_checks import Match
 from chtrumor_core.records.triage import Field
-from chtrumor_core.store import Store
+from chtrumor_core.store import Connection, Store
 from chtrumor_core.store.claims import claims, triage
 from chtrumor_core.store.factchecks import archives, fact_checks, look_ups
 from chtrumor_core.store.factchecks.archives import Archive
@@ -81,20 +81,26 @@ def decide(
     """Confirms or rejects the fact-check with this number; None takes that back. Nothing is overwritten."""
     by = tidy_name(by, "person")
     with store.writing() as connection:
-        current = [claims.resolve(connection, one) for one in (claim_id, *fellows)]
-        match = fact_checks.numbered(connection, [number]).get(number)
-        if None in current or match is None:
-            raise InputError("That claim or fact-check is no longer in the workspace. Reload the page.")
-        claim_ids, action = sorted(set(filter(None, current))), triage.new_action()
-        shown = fact_checks.matches_of(connection, claim_ids)
-        verb = {True: "Confirmed", False: "Rejected", None: "Reopened"}[confirmed]
-        # The desk's own check may quote a post, and the history could not forget that text if it is blanked.
-        own_id = match.own_claim_id
-        check = f"the desk's check of claim {own_id}" if own_id else f"“{match.check.claim}”"
-        for key in claim_ids:
-            score = next((one.score for one in shown.get(key, ()) if one.number == number), None)
-            fact_checks.add_decision(connection, key, number, confirmed, by, score)
-            triage.record(connection, key, Field.MATCH, f"{verb} the match with {check}", by, action=action)
+        save_decision(connection, [claim_id, *fellows], number, confirmed, by)
+
+
+def save_decision(
+    connection: Connection, claim_ids: Iterable[int], number: int, confirmed: bool | None, by: str
+) -> None:
+    current = [claims.resolve(connection, one) for one in claim_ids]
+    match = fact_checks.numbered(connection, [number]).get(number)
+    if None in current or match is None:
+        raise InputError("That claim or fact-check is no longer in the workspace. Reload the page.")
+    standing, action = sorted(set(filter(None, current))), triage.new_action()
+    shown = fact_checks.matches_of(connection, standing)
+    verb = {True: "Confirmed", False: "Rejected", None: "Reopened"}[confirmed]
+    # The desk's own check may quote a post, and the history could not forget that text if it is blanked.
+    own_id = match.own_claim_id
+    check = f"the desk's check of claim {own_id}" if own_id else f"“{match.check.claim}”"
+    for key in standing:
+        score = next((one.score for one in shown.get(key, ()) if one.number == number), None)
+        fact_checks.add_decision(connection, key, number, confirmed, by, score)
+        triage.record(connection, key, Field.MATCH, f"{verb} the match with {check}", by, action=action)
 
 
 def decisions(store: Store, claim_id: int) -> list[Match]:

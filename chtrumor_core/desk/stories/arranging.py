@@ -7,8 +7,8 @@ from collections.abc import Collection, Sequence
 
 from chtrumor_core.desk.access import Right, needs
 from chtrumor_core.desk.claims.claims import refuse_mixing_invented
-from chtrumor_core.desk.claims.triage import storable, undo
-from chtrumor_core.desk.factchecks.fact_checks import decide
+from chtrumor_core.desk.claims.triage import storable
+from chtrumor_core.desk.factchecks.fact_checks import save_decision
 from chtrumor_core.desk.posts.streams import tidy_name
 from chtrumor_core.desk.stories.stories import standing_story
 from chtrumor_core.errors import InputError
@@ -87,12 +87,12 @@ def _start_afresh(
 @needs(Right.TRIAGE)
 def undo_split(store: Store, story_id: int, claim_ids: Sequence[int], action: str, by: str) -> None:
     """Merges the claims back in, and returns to them the check and the matches that they left behind."""
-    merge(store, claim_ids[0], story_id, by)
-    undo(store, action, by)
-    with store.reading() as connection:
-        confirmed = _confirmed_in(connection, standing_story(connection, story_id))
-    for number in confirmed:
-        decide(store, claim_ids[0], number, True, by, claim_ids)
+    by = tidy_name(by, "person")
+    with store.writing() as connection:
+        _merge(connection, claim_ids[0], story_id, by)
+        triage.revert(connection, action, by, triage.new_action())
+        for number in _confirmed_in(connection, standing_story(connection, story_id)):
+            save_decision(connection, claim_ids, number, True, by)
 
 
 @needs(Right.TRIAGE)
@@ -100,13 +100,17 @@ def merge(store: Store, story_id: int, into: int, by: str) -> list[int]:
     """Returns the claims that moved, which `split` takes out again. Each keeps its own check."""
     by = tidy_name(by, "person")
     with store.writing() as connection:
-        source, target = (standing_story(connection, either) for either in (story_id, into))
-        if source.id == target.id:
-            return []
-        refuse_mixing_invented(connection, source.head, target.head)
-        membership.assign(connection, dict.fromkeys([*source.states, target.id], target.id))
-        # The other name stays with its claim, and shows again if the merge is undone.
-        membership.rename(connection, target.id, target.name or source.name)
-        named = f", “{source.name}”" if source.name else ""
-        triage.record(connection, target.id, Field.STORY, f"Merged in story {source.id}{named}", by)
+        return _merge(connection, story_id, into, by)
+
+
+def _merge(connection: Connection, story_id: int, into: int, by: str) -> list[int]:
+    source, target = (standing_story(connection, either) for either in (story_id, into))
+    if source.id == target.id:
+        return []
+    refuse_mixing_invented(connection, source.head, target.head)
+    membership.assign(connection, dict.fromkeys([*source.states, target.id], target.id))
+    # The other name stays with its claim, and shows again if the merge is undone.
+    membership.rename(connection, target.id, target.name or source.name)
+    named = f", “{source.name}”" if source.name else ""
+    triage.record(connection, target.id, Field.STORY, f"Merged in story {source.id}{named}", by)
     return list(source.states)
