@@ -4,9 +4,10 @@ If the model fails on one item, that item is skipped and retried later. Any othe
 """
 
 from abc import abstractmethod
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import ClassVar
 
+from chtrumor_core.models.catalog.card import second_encoder
 from chtrumor_core.models.catalog.folder import ModelFolder, ModelKind
 from chtrumor_core.models.catalog.library import find_model, name_in_use
 from chtrumor_core.store import Connection, Store
@@ -34,8 +35,25 @@ class ModelTask(Task):
     def flag(self, connection: Connection, ids: Iterable[str]) -> None: ...
 
     @abstractmethod
-    def flag_all(self, model_id: str) -> None:
+    def flag_all(self, folder: ModelFolder) -> None:
         """Flags whatever lacks a prediction of this model."""
+
+    def drop_stopgaps(
+        self,
+        folder: ModelFolder,
+        find: Callable[[Connection, str], list[str]],
+        drop: Callable[[Connection, str, list[str]], None],
+    ) -> None:
+        """Deletes the predictions that were made without the encoder for other languages, once it is here."""
+        while second := second_encoder(folder.settings):
+            with self.store.reading() as connection:
+                ids = find(connection, folder.id)
+            if not (
+                ids and is_on_this_machine(second["name"], folder.settings["other_languages"]["revision"])
+            ):
+                return
+            with self.store.writing() as connection:
+                drop(connection, folder.id, ids)
 
     def is_waiting_to_retry(self) -> bool:
         """Returns False for a newly chosen model and after a skipped item, so that neither waits a minute."""
@@ -55,7 +73,7 @@ class ModelTask(Task):
     def run_batch(self) -> None:
         folder = find_model(self.kind)
         if self._flagged_for != folder.id:
-            self.flag_all(folder.id)
+            self.flag_all(folder)
             self._flagged_for = folder.id
             self._skipped.clear()
         self.predict(folder)

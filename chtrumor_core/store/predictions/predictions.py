@@ -22,6 +22,7 @@ from chtrumor_core.store.predictions import denials
 from chtrumor_core.store.queue import tallies
 from chtrumor_core.store.tables import IS_PROVISIONAL, memberships, posts, readings, scores, threads
 
+_DROPPED_AT_ONCE = 5000
 _SCORE_COLUMNS = [column for column in scores.c if column.name not in ("number", "model_id", "post_id")]
 
 
@@ -68,9 +69,12 @@ def drop_scores(
         connection.execute(theirs.where(IS_PROVISIONAL) if only_provisional else theirs)
 
 
-def unjudged_as_not_english(connection: Connection, model_id: str, limit: int) -> list[str]:
+def unjudged_as_not_english(connection: Connection, model_id: str) -> list[str]:
+    """Returns one batch of the posts that the model could not judge for not being in English."""
     query = select(scores.c.post_id).where(scores.c.cant_judge == CantJudge.NOT_ENGLISH)
-    return list(connection.scalars(query.where(unindexed(scores.c.model_id) == model_id).limit(limit)))
+    return list(
+        connection.scalars(query.where(unindexed(scores.c.model_id) == model_id).limit(_DROPPED_AT_ONCE))
+    )
 
 
 def scores_of(

@@ -6,12 +6,11 @@ from typing import TYPE_CHECKING
 from chtrumor_core.desk.background import Duty
 from chtrumor_core.models.catalog.folder import ModelFolder, ModelKind
 from chtrumor_core.models.catalog.library import find_model, id_in_use
-from chtrumor_core.models.threads.settings import ThreadSettings
 from chtrumor_core.store import Connection, Store
 from chtrumor_core.store.posts import threads
 from chtrumor_core.store.predictions import backlog, predictions, probes
 from chtrumor_core.store.predictions.probes import ProbeKind
-from chtrumor_core.worker.model_task import ModelTask, check_probabilities, is_on_this_machine
+from chtrumor_core.worker.model_task import ModelTask, check_probabilities
 from chtrumor_core.worker.tasks.probing import Prober
 
 if TYPE_CHECKING:
@@ -32,20 +31,10 @@ class Reader(ModelTask):
     def flag(self, connection: Connection, ids: Iterable[str]) -> None:
         backlog.queue_threads(connection, ids)
 
-    def flag_all(self, model_id: str) -> None:
-        stopgaps = self._stopgap_readings(find_model(self.kind))
+    def flag_all(self, folder: ModelFolder) -> None:
+        self.drop_stopgaps(folder, predictions.read_in_english_alone, predictions.drop_readings)
         with self.store.writing() as connection:
-            predictions.drop_readings(connection, model_id, stopgaps)
-            backlog.flag_unread(connection, model_id)
-
-    def _stopgap_readings(self, folder: ModelFolder) -> list[str]:
-        """Lists the threads that were read without the encoder for other languages, once that is here."""
-        second = folder.read_settings(ThreadSettings.from_record).other_languages
-        if not second:
-            return []
-        with self.store.reading() as connection:
-            ids = predictions.read_in_english_alone(connection, folder.id)
-        return ids if ids and is_on_this_machine(second.encoder.name, second.revision) else []
+            backlog.flag_unread(connection, folder.id)
 
     def step(self) -> bool:
         self._prober.tidy()

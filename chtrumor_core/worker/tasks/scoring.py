@@ -15,7 +15,6 @@ from chtrumor_core.desk.background import Duty
 from chtrumor_core.errors import ChtrumorError
 from chtrumor_core.models.catalog.folder import ModelFolder, ModelKind
 from chtrumor_core.models.catalog.library import FAST, find_model
-from chtrumor_core.models.ranker.settings import RankerSettings
 from chtrumor_core.records.posts import Post
 from chtrumor_core.records.predictions import ScoredPost
 from chtrumor_core.store import Connection, Store
@@ -30,7 +29,7 @@ if TYPE_CHECKING:
 # Each is a second or two of work, so that the first results show soon.
 _POSTS_PER_BATCH, _PROVISIONAL_PER_BATCH = 48, 1000
 LARGE_BACKLOG = 3000
-_POSTS_FLAGGED_AT_ONCE, _SCORES_DROPPED_AT_ONCE = 20_000, 5000
+_POSTS_FLAGGED_AT_ONCE = 20_000
 
 logger = logging.getLogger(__name__)
 
@@ -48,28 +47,14 @@ class Scorer(ModelTask):
     def flag(self, connection: Connection, ids: Iterable[str]) -> None:
         backlog.queue_posts(connection, ids)
 
-    def flag_all(self, model_id: str) -> None:
+    def flag_all(self, folder: ModelFolder) -> None:
         """Uses short transactions, since a million posts take many seconds."""
-        self._drop_stopgap_scores(find_model(self.kind))
+        self.drop_stopgaps(folder, predictions.unjudged_as_not_english, predictions.drop_scores)
         with self.store.reading() as connection:
             latest = latest_number(connection)
         for after in range(0, latest, _POSTS_FLAGGED_AT_ONCE):
             with self.store.writing() as connection:
-                backlog.flag_unscored(connection, model_id, (after + 1, after + _POSTS_FLAGGED_AT_ONCE))
-
-    def _drop_stopgap_scores(self, folder: ModelFolder) -> None:
-        """Deletes the scores that were given while the encoder for other languages could not be downloaded.
-
-        It does so only once that encoder is on this machine.
-        """
-        companion = folder.read_settings(RankerSettings.from_record).other_languages
-        while companion:
-            with self.store.reading() as connection:
-                ids = predictions.unjudged_as_not_english(connection, folder.id, _SCORES_DROPPED_AT_ONCE)
-            if not ids or not is_on_this_machine(companion.settings.encoder.name, companion.revision):
-                return
-            with self.store.writing() as connection:
-                predictions.drop_scores(connection, folder.id, ids)
+                backlog.flag_unscored(connection, folder.id, (after + 1, after + _POSTS_FLAGGED_AT_ONCE))
 
     def has_backlog(self, connection: Connection, model_id: str) -> bool:
         return backlog.has_flagged_posts(connection) or bool(
