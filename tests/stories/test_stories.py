@@ -8,7 +8,7 @@ from chtrumor_core.desk.factchecks import fact_checks
 from chtrumor_core.desk.posts.streams import delete_stream
 from chtrumor_core.desk.queue.standing import standings
 from chtrumor_core.desk.stories import arranging, stories
-from chtrumor_core.errors import InputError, WorkspaceError
+from chtrumor_core.errors import DownloadError, InputError, WorkspaceError
 from chtrumor_core.records.posts import Question
 from chtrumor_core.records.triage import ClaimState, Field, Status
 from chtrumor_core.store.claims.claims import forget_texts
@@ -17,9 +17,10 @@ from chtrumor_core.store.factchecks import archives
 from chtrumor_core.store.live import origins
 from chtrumor_core.store.queue import queue
 from chtrumor_core.store.queue.query import Sort
-from tests.embedders import group_all
+from chtrumor_core.worker.tasks import grouping
+from tests.embedders import UnsureVerifier, WordEmbedder, group_all
 from tests.stories.rumours import BANKS, WELLS, arrive, cards, claim, decide, story, two_rumours
-from tests.workspaces import add, copies, only_sqlite, rows, tweet_id
+from tests.workspaces import add, copies, only_sqlite, post, rows, score, tweet_id
 
 
 def edit(store, number, field, value):
@@ -241,3 +242,30 @@ def test_a_blanked_post_stays_in_its_story_when_someone_labels_it(store):
     annotate(store, tweet_id(5), Question.CHECK_WORTHY, "yes", "Ann")
     group_all(store)
     assert story(store, 5).id == story(store, 4).id
+
+
+def test_repeats_are_all_grouped_before_stories_that_failed_are_retried(store, monkeypatch):
+    def load(progress):
+        if is_offline:
+            raise DownloadError("No network.")
+        return WordEmbedder()
+
+    def has_failed():
+        try:
+            grouper.run_batch()
+        except DownloadError:
+            return True
+        return False
+
+    monkeypatch.setattr(grouping, "CLAIMS_PER_BATCH", 2)
+    monkeypatch.setattr(grouping, "_POSTS_PER_STEP", 2)
+    add(store, "tips", [post(number, text=f"{WELLS} {number} soldiers") for number in range(8)])
+    score(store, dict.fromkeys(range(8), 0.5))
+    grouper = grouping.Grouper(store, lambda _: WordEmbedder(), load, lambda _: UnsureVerifier())
+    is_offline = True
+    # The first batch of claims is full after one step, and the last repeats are grouped in the fourth.
+    assert [has_failed() for _ in range(5)] == [False, True, False, False, True]
+    assert len(rows(store, "SELECT id FROM claims WHERE story_id IS NULL")) == 8
+    is_offline = False
+    assert not any(has_failed() for _ in range(4))
+    assert not rows(store, "SELECT id FROM claims WHERE story_id IS NULL")

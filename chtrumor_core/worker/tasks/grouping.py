@@ -40,7 +40,7 @@ class Grouper(Task):
         self._load, self._load_multilingual, self._load_verifier = load, load_multilingual, load_verifier
         self._grouping: Grouping | None = None
         self._placings: dict[bool, Placing] = {}
-        self._stories_work = True
+        self._stories_failed = False
         self._loading = threading.Lock()  # the thread that reads tips shares the placings
 
     def pending(self, connection: Connection) -> bool:
@@ -50,15 +50,18 @@ class Grouper(Task):
         return True
 
     def run_batch(self) -> None:
-        """Groups repeats first. Stories wait for a full batch of claims, which groups them better."""
+        """Groups repeats first. Stories wait for a full batch of claims, which groups them better.
+
+        After stories have failed, such as on a download, they wait until every repeat is grouped.
+        """
         with self.store.reading() as connection:
             has_posts, claims = any(_flagged(connection, 1)), placing.unplaced(connection, CLAIMS_PER_BATCH)
         if has_posts:
             self._group_repeats()
-        if not has_posts or (len(claims) == CLAIMS_PER_BATCH and self._stories_work):
-            self._stories_work = False  # after a failure, such as of a download, the repeats go on first
+        if not has_posts or (len(claims) == CLAIMS_PER_BATCH and not self._stories_failed):
+            self._stories_failed = True  # unless the next line returns
             self._group_stories()
-            self._stories_work = True
+            self._stories_failed = False
         self.reporter.idle()  # only the loading is shown
 
     def _group_repeats(self) -> None:
