@@ -53,6 +53,7 @@ class Field(StrEnum):
     NOTE = "note"
     MATCH = "match"  # `new` describes a decision about an earlier fact-check
     STORY = "story"  # `new` says in words what a person did to the claim's story
+    PICTURE = "picture"  # `new` says in words that a picture's text was corrected, which decides nothing
     MERGE = "merge"  # `new` is the id of a claim that was merged in, or `old` that of one taken out again
 
 

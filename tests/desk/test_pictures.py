@@ -1,13 +1,15 @@
 import pytest
 
+from chtrumor_core.desk.claims import triage
 from chtrumor_core.desk.claims.claims import claim_of
 from chtrumor_core.desk.pictures.correcting import correct_picture_text, picture_content
 from chtrumor_core.desk.posts.importing import import_files
-from chtrumor_core.desk.posts.streams import delete_stream, find_stream
+from chtrumor_core.desk.posts.streams import delete_stream, deletion_effects, find_stream
 from chtrumor_core.errors import InputError
 from tests.embedders import group_all
 from tests.screenshots import LINES, SAID, screenshot
-from tests.workspaces import rows, store, stored_posts
+from tests.workspaces import add, rows, store, stored_posts
+from tests.workspaces import post as a_post
 
 __all__ = ["store"]
 
@@ -50,3 +52,20 @@ def test_a_chat_gains_its_pictures_and_keeps_a_correction(store, folder):
         correct_picture_text(store, post.picture, "From a stale page", "bo", SAID)
     assert import_files(store, paths).added == 0
     assert [one.text for one in stored_posts(store)] == [f"{post.caption}\n\nCorrected"]
+
+
+def test_a_correction_shows_in_the_history_and_decides_nothing(store, folder):
+    rumour = "Every village well was poisoned overnight by angry soldiers"
+    add(store, "earlier", [a_post(1, text=rumour)])
+    import_files(store, folder({"a.png": screenshot()}))
+    group_all(store)
+    earlier, post = stored_posts(store)
+    own = claim_of(store, post.id)
+    correct_picture_text(store, post.picture, SAID, "ann", SAID)
+    assert triage.history(store, own) == []
+    correct_picture_text(store, post.picture, rumour, "bo", SAID)
+    assert [(one.by, one.new) for one in triage.history(store, own)] == [("bo", "Corrected a picture's text")]
+    assert deletion_effects(store, find_stream(store, "tips")).triaged_claims == 0
+    group_all(store)
+    assert claim_of(store, post.id) == claim_of(store, earlier.id)
+    assert [one.by for one in triage.history(store, claim_of(store, post.id))] == ["bo"]

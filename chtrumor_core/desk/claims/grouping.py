@@ -15,6 +15,7 @@ from chtrumor_core.models.claims.embeds import Embeds
 from chtrumor_core.models.claims.grouping.guards import MERGE_FROM, NEIGHBOURS, difference
 from chtrumor_core.models.claims.grouping.wording import Wording
 from chtrumor_core.records.posts import Post
+from chtrumor_core.records.triage import Field
 from chtrumor_core.store import Connection, Store
 from chtrumor_core.store.claims import claims, grouping, triage, vectors
 from chtrumor_core.store.claims.claim_tables import story_vectors
@@ -166,4 +167,6 @@ def _move(connection: Connection, old: Placement, match: str | None) -> int:
 def _is_undecided(connection: Connection, placement: Placement) -> bool:
     """Returns whether the post is alone in a claim that no person has done anything to."""
     is_alone = claims.sizes(connection, [placement.claim_id])[placement.claim_id] == 1
-    return is_alone and not placement.pinned and not triage.history(connection, placement.claim_id)
+    if placement.pinned or not is_alone:
+        return False
+    return all(event.field is Field.PICTURE for event in triage.history(connection, placement.claim_id))

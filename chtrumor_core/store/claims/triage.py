@@ -7,12 +7,13 @@ from dataclasses import asdict, fields
 from datetime import UTC, datetime
 from typing import Any
 
-from sqlalchemy import ColumnElement, Connection, exists, func, insert, select, update
+from sqlalchemy import ColumnElement, Connection, exists, func, insert, or_, select, update
 
 from chtrumor_core.records.triage import SETTLED, ClaimState, Event, Field, Harm, Status, Verdict
 from chtrumor_core.store.claims.claim_tables import claim_posts, claims, with_merged
 from chtrumor_core.store.claims.triage_tables import triage_events, triage_states
 from chtrumor_core.store.engine.statements import in_chunks, insert_new, rows_among, unindexed
+from chtrumor_core.store.factchecks.tables import match_decisions
 from chtrumor_core.store.posts.streams import is_shown_in
 from chtrumor_core.store.queue import sources
 from chtrumor_core.store.stories import coming_back
@@ -23,6 +24,11 @@ _STATE_FIELDS = tuple(field for field in Field if field in triage_states.columns
 _CHECK_FIELDS = (Field.STATEMENT, Field.VERDICT, Field.RATING, Field.PUBLISHED_URL)
 # Of two merged claims, the one that is further along gives its status.
 _PROGRESS = (Status.NEW, Status.DISMISSED, Status.TO_CHECK, Status.CHECKING, Status.DONE)
+# A person has done something to the claim. A corrected picture doesn't count, so that it is grouped again.
+IS_TRIAGED = or_(
+    exists().where(triage_events.c.claim_id == claims.c.id, triage_events.c.field != Field.PICTURE),
+    exists().where(match_decisions.c.claim_id == claims.c.id),
+)
 
 
 def new_action() -> str:

@@ -9,10 +9,9 @@ from chtrumor_core.records.labels import Origin
 from chtrumor_core.store.cases.tables import case_posts
 from chtrumor_core.store.claims.claim_tables import claim_posts, claims
 from chtrumor_core.store.claims.claims import replace_lost_first_posts
-from chtrumor_core.store.claims.triage_tables import triage_events
+from chtrumor_core.store.claims.triage import IS_TRIAGED
 from chtrumor_core.store.engine.statements import in_chunks, unindexed
 from chtrumor_core.store.factchecks.archives import mirror_own_checks
-from chtrumor_core.store.factchecks.tables import match_decisions
 from chtrumor_core.store.pictures import pictures
 from chtrumor_core.store.posts.streams import IN_ANY_STREAM, has_joined, is_member, thread_ids
 from chtrumor_core.store.posts.threads import rebuild
@@ -27,9 +26,6 @@ _REMARKED_ON = exists().where(remarks.c.post_id == posts.c.id)
 _IN_A_CASE = exists().where(case_posts.c.id == posts.c.id)
 _PINNED = exists().where(pins.c.post_id == posts.c.id)
 _NO_STREAM = 0
-_IS_TRIAGED = exists().where(triage_events.c.claim_id == claims.c.id) | exists().where(
-    match_decisions.c.claim_id == claims.c.id
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -125,7 +121,7 @@ def _is_last_of_a_triaged_claim(stream_id: int) -> ColumnElement[bool]:
         memberships.c.stream_id != stream_id,
     )
     return exists().where(
-        claims.c.post_id == posts.c.id, claims.c.merged_into.is_(None), _IS_TRIAGED, ~goes_on
+        claims.c.post_id == posts.c.id, claims.c.merged_into.is_(None), IS_TRIAGED, ~goes_on
     )
 
 

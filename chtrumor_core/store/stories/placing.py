@@ -5,14 +5,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from sqlalchemy import Connection, bindparam, exists, func, or_, select, update
+from sqlalchemy import Connection, bindparam, func, select, update
 
 from chtrumor_core.records.posts import Post
 from chtrumor_core.store.claims import vectors
 from chtrumor_core.store.claims.claim_tables import claim_posts, claims, story_vectors
-from chtrumor_core.store.claims.triage_tables import triage_events
+from chtrumor_core.store.claims.triage import IS_TRIAGED
 from chtrumor_core.store.engine.statements import in_chunks, insert_new
-from chtrumor_core.store.factchecks.tables import match_decisions
 from chtrumor_core.store.posts.posts import POST_COLUMNS, post_from
 from chtrumor_core.store.stories.membership import STORY_ID
 from chtrumor_core.store.tables import posts
@@ -78,10 +77,7 @@ def anchors_of(connection: Connection, embedder: str, story_ids: Iterable[int]) 
 
 def decided(connection: Connection, story_ids: Iterable[int]) -> set[int]:
     """Returns those of the stories that a person has done anything to."""
-    is_touched = or_(
-        *(exists().where(table.c.claim_id == claims.c.id) for table in (triage_events, match_decisions))
-    )
-    touched = select(STORY_ID).distinct().where(is_touched)
+    touched = select(STORY_ID).distinct().where(IS_TRIAGED)
     found = (touched.where(claims.c.story_id.in_(ids) | claims.c.id.in_(ids)) for ids in in_chunks(story_ids))
     return {story_id for query in found for story_id in connection.scalars(query)}
 

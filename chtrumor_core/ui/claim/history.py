@@ -35,7 +35,7 @@ def _what(event: Event, claim_id: int | None) -> str:
         return event.new or ""
     if event.field is Field.NOTE:
         return f"Added a note{elsewhere}"
-    if event.field is Field.MATCH:
+    if event.field in (Field.MATCH, Field.PICTURE):
         return f"{event.new}{elsewhere}"
     if event.field is Field.MERGE:
         merge = f"Merged in claim {event.new}" if event.new else f"Undid the merge of claim {event.old}"
