@@ -12,7 +12,7 @@ def unit(rows):
     return (rows / np.linalg.norm(rows, axis=1, keepdims=True)).astype(np.float32)
 
 
-@pytest.mark.parametrize("exact_up_to", [None, 300])
+@pytest.mark.parametrize("exact_up_to", [10**6, 300])
 def test_near_copies_are_found_before_while_and_after_the_graph_takes_over(exact_up_to):
     chance = np.random.default_rng(0)
     vectors = unit(chance.normal(size=(2500, 48)))

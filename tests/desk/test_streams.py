@@ -59,9 +59,7 @@ def test_renaming(store, tips):
 
 
 def test_deleting_keeps_what_people_and_other_streams_hold(store, tips):
-    assert deletion_effects(store, tips) == DeletionEffects(
-        posts=2, kept_posts=1, annotations=2, gold_labels=3
-    )
+    assert deletion_effects(store, tips) == DeletionEffects(posts=2, annotations=2, gold_labels=3)
     delete_stream(store, tips)
     out = io.BytesIO()
     export_posts(store, None, ExportFormat.JSONL, out)

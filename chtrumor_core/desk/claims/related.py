@@ -24,6 +24,7 @@ _READ_AT_ONCE = 10_000
 # Some neighbours turn out to be in one claim, or to be invented.
 _SPARE_NEIGHBOURS = 200
 _SHORTLISTED = 5000
+_MOST_RELATED = 5
 
 
 @dataclass(frozen=True, slots=True)
@@ -132,8 +133,8 @@ def more_like_this(
     ]
 
 
-def related_claims(store: Store, claim_id: int, limit: int = 5) -> list[Similar]:
+def related_claims(store: Store, claim_id: int) -> list[Similar]:
     """Returns the claims that may be the same as this one, each with the reason why it was kept apart."""
     with store.reading() as connection:
         first = claims.first_post_id(connection, claims.resolve(connection, claim_id) or 0)
-    return (first and more_like_this(store, first, limit, RELATED_FROM)) or []
+    return (first and more_like_this(store, first, _MOST_RELATED, RELATED_FROM)) or []

@@ -30,8 +30,7 @@ _NO_STREAM = 0
 
 @dataclass(frozen=True, slots=True)
 class DeletionEffects:
-    posts: int  # deleted: they are in no other stream, and nobody has annotated them
-    kept_posts: int  # in no other stream either, but kept for people's work on them
+    posts: int  # deleted: they are in no other stream, and nobody's work needs them
     annotations: int  # people's, on any of the stream's posts; all are kept
     gold_labels: int  # deleted
     triaged_claims: int = 0  # left in no stream; each keeps its first post
@@ -42,13 +41,11 @@ def effects(connection: Connection, stream_id: int) -> DeletionEffects:
     def count(*conditions: ColumnElement[bool]) -> int:
         return connection.execute(select(func.count()).where(*conditions)).scalar_one()
 
-    kept = count(_only_in(stream_id), _is_kept(stream_id))
     answered = select(annotations.c.post_id, annotations.c.question).distinct()
     gold = answered.where(annotations.c.stream_id == stream_id).subquery()
     cases = select(func.count(case_posts.c.case_id.distinct())).join_from(case_posts, posts)
     return DeletionEffects(
-        posts=count(_only_in(stream_id)) - kept,
-        kept_posts=kept,
+        posts=count(_only_in(stream_id)) - count(_only_in(stream_id), _is_kept(stream_id)),
         annotations=count(is_member(stream_id), _BY_A_PERSON),
         gold_labels=connection.execute(select(func.count()).select_from(gold)).scalar_one(),
         triaged_claims=count(_only_in(stream_id), _is_last_of_a_triaged_claim(stream_id)),

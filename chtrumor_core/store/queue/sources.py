@@ -68,14 +68,11 @@ def _shortlisted_replies(post_ids: Iterable[str]) -> Select[*tuple[Any, ...]]:
     return members.where(posts.c.id.in_(post_ids), posts.c.thread_id != posts.c.id, IS_SHORTLISTED)
 
 
-def _implied(*conditions: ColumnElement[bool]) -> Select[*tuple[Any, ...]]:
-    """Selects the rows for the members that meet the conditions, which are on `memberships` and `posts`."""
+def _insert(connection: Connection, *conditions: ColumnElement[bool]) -> None:
+    """Inserts the rows for the members that meet the conditions, which are on `memberships` and `posts`."""
     groups = unindexed(memberships.c.stream_id).label("stream_id"), unindexed(posts.c.thread_id).label("id")
     members = select(func.min(memberships.c.position).label("position"), *groups)
     found = members.join_from(memberships, posts).where(*conditions).group_by(*groups).subquery()
     source = posts.alias()
-    return select(found, source.c.created_at, source.c.language).join(source, source.c.id == found.c.id)
-
-
-def _insert(connection: Connection, *conditions: ColumnElement[bool]) -> None:
-    connection.execute(insert(sources).from_select(list(sources.c), _implied(*conditions)))
+    rows = select(found, source.c.created_at, source.c.language).join(source, source.c.id == found.c.id)
+    connection.execute(insert(sources).from_select(list(sources.c), rows))

@@ -28,11 +28,6 @@ def by_name(connection: Connection, stream_id: int, kind: Kind) -> Counter[str]:
     return Counter({row.name: row.total for row in connection.execute(query)})
 
 
-def every(connection: Connection) -> Counter[Key]:
-    rows = connection.execute(select(tallies))
-    return Counter({(row.stream_id, Kind(row.kind), row.name): row.total for row in rows})
-
-
 def add(connection: Connection, changes: Mapping[Key, int]) -> None:
     rows = [
         {"stream_id": stream_id, "kind": kind, "name": name, "total": change}

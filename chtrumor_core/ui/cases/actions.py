@@ -52,7 +52,7 @@ def _button(label: str, icon: str, case_id: int) -> bool:
 @st.dialog("Edit the case study")
 @errors_shown()
 def _edit_dialog(store: Store, case_id: int, title: str, note: str) -> None:
-    if wording := wording_form(f"reword-case-{case_id}", "Save", title, note):
+    if wording := wording_form(f"reword-case-{case_id}", title, note):
         reword_case(store, case_id, *wording)
         st.rerun()
 

@@ -31,14 +31,14 @@ def save_case_button(store: Store, conversation: Conversation, model: ModelFolde
         _save_dialog(store, *being_saved)
 
 
-def wording_form(key: str, action: str, title: str = "", note: str = "") -> tuple[str, str] | None:
+def wording_form(key: str, title: str = "", note: str = "") -> tuple[str, str] | None:
     """The title and the note, once they are submitted."""
     with st.form(key, border=False):
         # There is no max_chars, because a browser would silently drop a longer paste.
         title = st.text_input("Title", title, help=f"Up to {MAX_TITLE_LENGTH} characters")
         hint = f"Shown under the title. Up to {MAX_NOTE_LENGTH:,} characters"
         note = st.text_area("Note", note, help=hint, placeholder="What should the audience notice?")
-        return (title, note) if st.form_submit_button(action, type="primary") else None
+        return (title, note) if st.form_submit_button("Save", type="primary") else None
 
 
 def _stop_saving() -> None:
@@ -54,7 +54,7 @@ def _save_dialog(store: Store, conversation: Conversation, model: ModelFolder) -
         if earlier := all_cases(store, thread.id)[:_EARLIER_SHOWN]:
             links = (f'<a href="cases?case={one.id}"><bdi>{escape(one.title)}</bdi></a>' for one in earlier)
             st.html(f'<div class="small">Already saved as {", ".join(links)}.</div>')
-        wording = wording_form(f"save-case-{thread.id}", "Save")
+        wording = wording_form(f"save-case-{thread.id}")
     if wording and reading:
         if _SAVED not in st.session_state:  # Save may be pressed again while it is at work
             st.session_state[_SAVED] = save_case(store, thread, reading, model, *wording, annotator())

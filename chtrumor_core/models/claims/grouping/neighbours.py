@@ -25,7 +25,7 @@ def _new_graph(width: int) -> "Index":
 class NeighbourIndex:
     """Exact while it is small. Past `exact_up_to`, an HNSW graph (USearch) takes over."""
 
-    def __init__(self, width: int, exact_up_to: int | None = EXACT_UP_TO) -> None:
+    def __init__(self, width: int, exact_up_to: int = EXACT_UP_TO) -> None:
         self._exact_up_to = exact_up_to
         self._graph: Index | None = None
         self._keys = np.empty(0, dtype=np.int64)  # of the vectors that are not in the graph
@@ -66,7 +66,7 @@ class NeighbourIndex:
         return [sorted(pairs, key=lambda pair: -pair[1])[:count] for pairs in found]
 
     def _grow_graph(self) -> None:
-        if self._exact_up_to is None or len(self) <= self._exact_up_to or not len(self._keys):
+        if len(self) <= self._exact_up_to or not len(self._keys):
             return
         if self._graph is None:
             self._graph = _new_graph(self._vectors.shape[1])
