@@ -15,6 +15,7 @@ from functools import cache
 from statistics import fmean
 
 import numpy as np
+import thread_baselines as baselines
 
 from chtrumor_core import datasets
 from chtrumor_core.metrics.threads import (
@@ -30,7 +31,6 @@ from chtrumor_core.models.encoders.encoder import Encoder
 from chtrumor_core.models.encoders.settings import ROBERTA, SENTENCE_ENCODER, EncoderSettings
 from chtrumor_core.models.learning.schedule import Schedule
 from chtrumor_core.models.text.segments import Preprocessing
-from chtrumor_core.models.threads import baselines
 from chtrumor_core.models.threads.events import outside
 from chtrumor_core.models.threads.local_encoder import LocalEncoder
 from chtrumor_core.models.threads.presets import PRESETS

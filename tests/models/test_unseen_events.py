@@ -5,11 +5,12 @@ from dataclasses import asdict, fields, replace
 import numpy as np
 import pytest
 
+from benchmarks import thread_baselines as baselines
 from chtrumor_core.datasets import storage
 from chtrumor_core.models.catalog.card import describe_network
 from chtrumor_core.models.catalog.folder import ModelKind
 from chtrumor_core.models.catalog.track_record import Tally, inherited, tallies, track_record
-from chtrumor_core.models.threads import baselines, events
+from chtrumor_core.models.threads import events
 from chtrumor_core.models.threads.departures import WORDING, departures
 from chtrumor_core.models.threads.presets import PRESETS
 from chtrumor_core.models.threads.settings import ThreadSettings
