@@ -114,18 +114,15 @@ class Matching(Task):
 
     def _matcher(self) -> "Matcher":
         with self._loading:
-            return self._loaded_matcher()
+            if self._loaded is None:
+                self.reporter.progress("Loading the matcher", 0, None)
+                from chtrumor_core.models.claims.matching.matcher import Matcher
 
-    def _loaded_matcher(self) -> "Matcher":
-        if self._loaded is None:
-            self.reporter.progress("Loading the matcher", 0, None)
-            from chtrumor_core.models.claims.matching.matcher import Matcher
-
-            matcher = Matcher(self.reporter.progress)
-            with self.store.writing() as connection:
-                look_ups.drop_other_vectors(connection, matcher.embedder.id)
-            self._loaded = matcher
-        return self._loaded
+                matcher = Matcher(self.reporter.progress)
+                with self.store.writing() as connection:
+                    look_ups.drop_other_vectors(connection, matcher.embedder.id)
+                self._loaded = matcher
+            return self._loaded
 
     def _embed_checks(self) -> None:
         matcher = self._matcher()
@@ -139,7 +136,7 @@ class Matching(Task):
         self._look_again_at = 0.0
 
     def _look_up(self, post_ids: Sequence[str]) -> list[str]:
-        """Takes at least the first. Returns those for which no time was left."""
+        """Looks up at least the first post. Returns the ids of those for which no time was left."""
         waiting = list(post_ids)
         with self.store.reading() as connection:
             questions = {one.post.id: one for one in look_ups.questions(connection, post_ids, matcher_id())}
@@ -156,27 +153,24 @@ class Matching(Task):
         return waiting
 
     def _shelf(self, invented: bool) -> _Shelf | None:
-        with self._loading:
-            return self._current_shelf(invented)
-
-    def _current_shelf(self, invented: bool) -> _Shelf | None:
         from chtrumor_core.models.claims.matching.index import ArchiveIndex
 
-        self._matcher()
-        with self.store.reading() as connection:
-            edition = look_ups.edition(connection, invented)
-            if (shelf := self._shelves.get(invented)) and shelf.edition == edition:
-                return shelf
-            stored = look_ups.embedded(connection, invented)
-        if not stored:
-            return None
-        self._shelves.pop(invented, None)  # so that two are never in memory
-        del shelf
-        vectors = np.stack([np.frombuffer(one.vector, STORED_AS) for one in stored])
-        index = ArchiveIndex([one.check for one in stored], vectors)
-        numbers, editions = [one.number for one in stored], np.array([one.edition for one in stored])
-        self._shelves[invented] = _Shelf(edition, index, numbers, editions)
-        return self._shelves[invented]
+        with self._loading:
+            self._matcher()
+            with self.store.reading() as connection:
+                edition = look_ups.edition(connection, invented)
+                if (shelf := self._shelves.get(invented)) and shelf.edition == edition:
+                    return shelf
+                stored = look_ups.embedded(connection, invented)
+            if not stored:
+                return None
+            self._shelves.pop(invented, None)  # so that two are never in memory
+            del shelf
+            vectors = np.stack([np.frombuffer(one.vector, STORED_AS) for one in stored])
+            index = ArchiveIndex([one.check for one in stored], vectors)
+            numbers, editions = [one.number for one in stored], np.array([one.edition for one in stored])
+            self._shelves[invented] = _Shelf(edition, index, numbers, editions)
+            return self._shelves[invented]
 
     def _answer(self, question: Question, shelf: _Shelf) -> Answer:
         from chtrumor_core.models.claims.matching.texts import query_for

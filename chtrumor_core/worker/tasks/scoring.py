@@ -93,10 +93,10 @@ class Scorer(ModelTask):
                     update_by_sentence(connection, changed)
 
     def _fast_ranker(self, in_use: ModelFolder) -> "Ranker | None":
-        if self._fast or self._lacks_fast or in_use.name == FAST:
-            return self._fast if in_use.name != FAST else None
+        if self._lacks_fast or in_use.name == FAST:
+            return None
         try:
-            return self._load(find_model(ModelKind.RANKER, FAST))
+            return self._fast or self._load(find_model(ModelKind.RANKER, FAST))
         except ChtrumorError as error:  # The ranker in use may need no download, and can do all the work.
             logger.warning("Large streams get no provisional scores. %s", error)
             self._lacks_fast = True
