@@ -23,6 +23,7 @@ class Status(_Worded):
 
 SHORTLIST = (Status.TO_CHECK, Status.CHECKING)
 SETTLED = (Status.DONE, Status.DISMISSED)
+STARTED = (Status.CHECKING, Status.DONE)  # a quick or bulk decision leaves these alone
 
 
 class Harm(_Worded):
@@ -55,6 +56,9 @@ class Field(StrEnum):
     STORY = "story"  # `new` says in words what a person did to the claim's story
     PICTURE = "picture"  # `new` says in words that a picture's text was corrected, which decides nothing
     MERGE = "merge"  # `new` is the id of a claim that was merged in, or `old` that of one taken out again
+
+
+CHECK_FIELDS = (Field.STATEMENT, Field.VERDICT, Field.RATING, Field.PUBLISHED_URL)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

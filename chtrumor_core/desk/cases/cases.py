@@ -11,6 +11,7 @@ from chtrumor_core.desk.reads import reads
 from chtrumor_core.errors import InputError
 from chtrumor_core.models.catalog.folder import ModelFolder
 from chtrumor_core.phrasing import counted, day
+from chtrumor_core.readers.repair import storable
 from chtrumor_core.records.cases import Case, Findings, Snapshot
 from chtrumor_core.records.posts import Question, Stance, Thread, Veracity
 from chtrumor_core.records.predictions import ThreadReading
@@ -145,7 +146,7 @@ def _missing(case_id: int) -> InputError:
 
 
 def _checked(title: str, note: str) -> tuple[str, str]:
-    title, note = " ".join(title.replace("\0", "").split()), note.replace("\0", "").strip()
+    title, note = " ".join(storable(title).split()), storable(note).strip()
     if not 0 < len(title) <= MAX_TITLE_LENGTH:
         raise InputError(f"Give the case study a title of 1 to {MAX_TITLE_LENGTH} characters.")
     if len(note) > MAX_NOTE_LENGTH:

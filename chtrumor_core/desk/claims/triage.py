@@ -11,6 +11,7 @@ from chtrumor_core.desk.posts.streams import tidy_name
 from chtrumor_core.desk.reads import reads
 from chtrumor_core.errors import InputError
 from chtrumor_core.phrasing import LEADING_HANDLES
+from chtrumor_core.readers.repair import storable
 from chtrumor_core.records.stories import Story
 from chtrumor_core.records.triage import ClaimState, Field, Harm, Note, Status, Verdict
 from chtrumor_core.store import Connection, Store
@@ -221,8 +222,3 @@ def web_address(typed: str) -> str:
             f"“{storable(typed[:80])}” is not a web address. Paste one that starts with https:// or http://."
         )
     return address
-
-
-def storable(text: str) -> str:
-    """Databases refuse half of an emoji, and some refuse NUL."""
-    return text.replace("\0", "").encode(errors="replace").decode()

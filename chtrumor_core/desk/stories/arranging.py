@@ -7,21 +7,20 @@ from collections.abc import Collection, Sequence
 
 from chtrumor_core.desk.access import Right, needs
 from chtrumor_core.desk.claims.claims import refuse_mixing_invented
-from chtrumor_core.desk.claims.triage import storable
 from chtrumor_core.desk.factchecks.fact_checks import save_decision
 from chtrumor_core.desk.posts.streams import tidy_name
 from chtrumor_core.desk.stories.stories import standing_story
 from chtrumor_core.errors import InputError
 from chtrumor_core.phrasing import counted
+from chtrumor_core.readers.repair import storable
 from chtrumor_core.records.stories import Story
-from chtrumor_core.records.triage import SETTLED, Field, Status
+from chtrumor_core.records.triage import CHECK_FIELDS, SETTLED, Field, Status
 from chtrumor_core.store import Connection, Store
 from chtrumor_core.store.claims import triage
 from chtrumor_core.store.factchecks import fact_checks
 from chtrumor_core.store.stories import membership
 
 LONGEST_NAME = 150
-_CHECK = (Field.STATEMENT, Field.VERDICT, Field.RATING, Field.PUBLISHED_URL)
 
 
 @needs(Right.TRIAGE)
@@ -76,9 +75,13 @@ def _start_afresh(
 ) -> None:
     matches, confirmed = fact_checks.matches_of(connection, list(claim_ids)), _confirmed_in(connection, rest)
     for claim_id, state in triage.states(connection, claim_ids).items():
-        if all(getattr(state, field) == getattr(rest.state, field) for field in (Field.STATUS, *_CHECK)):
+        if all(
+            getattr(state, field) == getattr(rest.state, field) for field in (Field.STATUS, *CHECK_FIELDS)
+        ):
             status = Status.NEW if state.status in SETTLED else state.status
-            triage.apply(connection, claim_id, {Field.STATUS: status, **dict.fromkeys(_CHECK)}, by, action)
+            triage.apply(
+                connection, claim_id, {Field.STATUS: status, **dict.fromkeys(CHECK_FIELDS)}, by, action
+            )
         for one in matches.get(claim_id, ()):
             if one.confirmed and one.number in confirmed:
                 fact_checks.add_decision(connection, claim_id, one.number, None, by, one.score)

@@ -10,7 +10,7 @@ from chtrumor_core.desk.posts.streams import tidy_name
 from chtrumor_core.desk.reads import reads
 from chtrumor_core.errors import InputError
 from chtrumor_core.records.stories import Story
-from chtrumor_core.records.triage import SETTLED, Event, Field, Status
+from chtrumor_core.records.triage import SETTLED, STARTED, Event, Field, Status
 from chtrumor_core.store import Connection, Store
 from chtrumor_core.store.claims import claims, triage
 from chtrumor_core.store.posts.streams import Stream
@@ -79,7 +79,7 @@ def decide(
         taken, is_repeated = set(), triage.was_recorded(connection, action)
         for claim_id in sorted(members):
             current = triage.locked_state(connection, claim_id).status
-            if current not in (Status.CHECKING, Status.DONE):
+            if current not in STARTED:
                 taken.add(members[claim_id])
                 if not is_repeated:
                     triage.apply(connection, claim_id, {Field.STATUS: status}, by, action)

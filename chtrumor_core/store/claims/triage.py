@@ -9,7 +9,16 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Connection, exists, func, insert, or_, select, update
 
-from chtrumor_core.records.triage import SETTLED, ClaimState, Event, Field, Harm, Status, Verdict
+from chtrumor_core.records.triage import (
+    CHECK_FIELDS,
+    SETTLED,
+    ClaimState,
+    Event,
+    Field,
+    Harm,
+    Status,
+    Verdict,
+)
 from chtrumor_core.store.claims.claim_tables import claim_posts, claims, with_merged
 from chtrumor_core.store.claims.triage_tables import triage_events, triage_states
 from chtrumor_core.store.engine.statements import in_chunks, insert_new, rows_among, unindexed
@@ -21,7 +30,6 @@ from chtrumor_core.store.tables import posts
 
 _EVENT_COLUMNS = tuple(triage_events.c[field.name] for field in fields(Event))
 _STATE_FIELDS = tuple(field for field in Field if field in triage_states.columns)
-_CHECK_FIELDS = (Field.STATEMENT, Field.VERDICT, Field.RATING, Field.PUBLISHED_URL)
 # Of two merged claims, the one that is further along gives its status.
 _PROGRESS = (Status.NEW, Status.DISMISSED, Status.TO_CHECK, Status.CHECKING, Status.DONE)
 # A person has done something to the claim. A corrected picture doesn't count, so that it is grouped again.
@@ -127,7 +135,7 @@ def carry_over(connection: Connection, from_claim: int, to_claim: int, by: str, 
     if source.clashes_with(target):
         judged = source if keep == from_claim else target
         # A verdict must never end up beside another check's statement or link.
-        values |= {field: getattr(judged, field) for field in _CHECK_FIELDS}
+        values |= {field: getattr(judged, field) for field in CHECK_FIELDS}
         if judged.status is not Status.DONE and values[Field.STATUS] is Status.DONE:
             values[Field.STATUS] = Status.CHECKING
     else:

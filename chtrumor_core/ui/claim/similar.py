@@ -13,7 +13,7 @@ from chtrumor_core.models.claims.grouping.guards import RELATED_FROM, Difference
 from chtrumor_core.phrasing import counted
 from chtrumor_core.records.posts import Post
 from chtrumor_core.records.predictions import two_places
-from chtrumor_core.records.triage import ClaimState, Status
+from chtrumor_core.records.triage import STARTED, ClaimState, Status
 from chtrumor_core.store import Store
 from chtrumor_core.ui.claim.merging import merge_or_ask
 from chtrumor_core.ui.shared.annotator import annotator
@@ -95,9 +95,7 @@ def _bulk_actions(store: Store, claim_id: int, listed: list[int], ticked: list[i
 
     @errors_shown()
     def decide(status: Status) -> None:
-        # A colleague's work in progress is not swept away with the rest.
-        spared = (Status.CHECKING, Status.DONE)
-        change = triage.change(store, ticked, annotator(), unless=spared, status=status)
+        change = triage.change(store, ticked, annotator(), unless=STARTED, status=status)
         st.session_state[last_change] = change, status
         _tick_only(claim_id, [])
 

@@ -9,7 +9,7 @@ from chtrumor_core.desk.claims.claims import claims_of
 from chtrumor_core.desk.queue.queue import PAGES_AHEAD, QueuePage, queue_page
 from chtrumor_core.desk.queue.view import Show
 from chtrumor_core.desk.stories import stories
-from chtrumor_core.records.triage import Status
+from chtrumor_core.records.triage import STARTED, Status
 from chtrumor_core.store import Store
 from chtrumor_core.store.queue.queue import Listing
 from chtrumor_core.ui.shared.keys import TURN, Command, Item, Key, key_bar, receive
@@ -21,8 +21,6 @@ KEYS = (Key("s", Status.TO_CHECK, "Shortlist"), Key("d", Status.DISMISSED, "Dism
 _BAR = "triage-keys"
 _DONE_WORDS = {Status.TO_CHECK: "Shortlisted", Status.DISMISSED: "Dismissed"}
 _MARKS = {status.value: status.label for status in Status if status is not Status.NEW}
-# One key doesn't sweep away a colleague's work.
-_SPARED = (Status.CHECKING, Status.DONE)
 _CAPTION_CHARACTERS = 400
 _POLL_SECONDS = 4  # for colleagues' decisions
 _CARD_LINK = '[data-testid="stPageLink"] a:is([href*="claim?"], [href*="story?"])'
@@ -68,14 +66,12 @@ def _bar(store: Store, view: QueueView, items: list[Item], page: int, turn: int)
 def _decide(store: Store, view: QueueView, command: Command, turn: int) -> str:
     status, by = Status(command.value or ""), command.author()
     if view.show is Show.STORIES:
-        unit, (decided, spared) = (
-            Show.STORIES,
-            stories.decide(store, command.items, status, by, command.id, turn),
-        )
+        unit = Show.STORIES
+        decided, spared = stories.decide(store, command.items, status, by, command.id, turn)
     else:
         claim_ids = set(claims_of(store, command.items).values())
-        triage.change(store, claim_ids, by, action=command.id, unless=_SPARED, status=status)
-        spared = sum(state.status in _SPARED for state in triage.states(store, claim_ids).values())
+        triage.change(store, claim_ids, by, action=command.id, unless=STARTED, status=status)
+        spared = sum(state.status in STARTED for state in triage.states(store, claim_ids).values())
         unit, decided = Show.CLAIMS, len(claim_ids) - spared
     said = []
     if decided:

@@ -14,7 +14,7 @@ from chtrumor_core.desk.stories.board import DONE_STAYS, Work, board
 from chtrumor_core.models.catalog.folder import ModelKind
 from chtrumor_core.models.catalog.library import id_in_use
 from chtrumor_core.phrasing import counted
-from chtrumor_core.records.triage import Status
+from chtrumor_core.records.triage import STARTED, Status
 from chtrumor_core.store import Store
 from chtrumor_core.ui.queue.card_face import desk_chips
 from chtrumor_core.ui.shared.annotator import annotator
@@ -107,9 +107,8 @@ def _card(store: Store, work: Work) -> None:
 @errors_shown()
 def _take(store: Store, work: Work) -> None:
     """Whoever starts becomes the owner, unless a colleague has started meanwhile."""
-    started = (Status.CHECKING, Status.DONE)
     triage.change(
-        store, work.check.states, annotator(), unless=started, status=Status.CHECKING, owner=annotator()
+        store, work.check.states, annotator(), unless=STARTED, status=Status.CHECKING, owner=annotator()
     )
 
 
