@@ -17,5 +17,10 @@ def one_line(text: str, keep: str = "") -> str:
     return " ".join("".join(c if c.isprintable() or c in keep else " " for c in text).split())
 
 
+def cut_to(text: str, length: int) -> str:
+    """Keeps this many characters, and adds an ellipsis if there were more."""
+    return text[:length] + "…" * (len(text) > length)
+
+
 def day(when: date) -> str:
     return f"{when.day} {when:%b %Y}"

@@ -10,19 +10,18 @@ from chtrumor_core.desk.factchecks import fact_checks
 from chtrumor_core.desk.factchecks.archives import coverage, search_google
 from chtrumor_core.desk.factchecks.fact_checks import LookUp, Match
 from chtrumor_core.factchecks import google
-from chtrumor_core.phrasing import counted, day
+from chtrumor_core.phrasing import counted, cut_to, day
 from chtrumor_core.records.evidence import Exhibit, Kind
 from chtrumor_core.store import Store
 from chtrumor_core.ui.shared.annotator import annotator
 from chtrumor_core.ui.shared.markup import chip, escape, link, quiet, show_note, show_table
-from chtrumor_core.ui.shared.palette import CAUTION
+from chtrumor_core.ui.shared.palette import ACCENT, CAUTION
 from chtrumor_core.ui.shared.progress import show_work
 from chtrumor_core.ui.shared.roles import may
 from chtrumor_core.ui.shared.times import minute
 from chtrumor_core.ui.shell.frame import SOURCES, errors_shown
 from chtrumor_core.ui.story.pinning import Pinboard
 
-_LIKELY_TINT = "#3a82cc"
 # Many true repeats score below the threshold, so a near miss is not folded away.
 CLOSE = 0.1
 _RATING_CHARACTERS = 160
@@ -111,14 +110,13 @@ def _decide(store: Store, found: LookUp, match: Match, confirmed: bool | None) -
 
 def described(match: Match) -> str:
     check = match.check
-    rating = check.rating or ""
-    rating = rating if len(rating) <= _RATING_CHARACTERS else f"{rating[:_RATING_CHARACTERS]}…"
+    rating = cut_to(check.rating or "", _RATING_CHARACTERS)
     byline = [
         f"<b>Rated: {escape(rating)}</b>" if rating else quiet("no rating given"),
         quiet(check.publisher or match.archive, f"From the archive {match.archive}"),
     ]
     if check.published:
-        byline.append(quiet(f"{check.published.day} {check.published:%b %Y}"))
+        byline.append(quiet(day(check.published)))
     if check.url:
         byline.append(link(check.url, "Read the fact-check"))
     if match.own_claim_id:
@@ -135,7 +133,7 @@ def standing_chips(match: Match) -> list[str]:
     chips = []
     if match.score is not None:
         label = f"{'Likely' if match.likely else 'Weak'} match {match.score:.2f}"
-        chips.append(chip(label, hint=_SCORE_HINT, tint=_LIKELY_TINT if match.likely else ""))
+        chips.append(chip(label, hint=_SCORE_HINT, tint=ACCENT if match.likely else ""))
     if match.debunks and match.stands:
         chips.append(chip("The post seems to dispute it", hint="It is left out of the known falsehoods"))
     if decision := match.decision:

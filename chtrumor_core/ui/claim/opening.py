@@ -32,13 +32,14 @@ class OpenClaim:
         return self.conversation.thread.id if self.conversation else None
 
 
+def conversation_of(store: Store, ranker_id: str, post_id: str) -> Conversation | None:
+    """Returns the post's thread and score, without a reading. The id may come from an address."""
+    return open_conversation(store, post_id.replace("\0", ""), ranker_id, thread_model_id="")
+
+
 def requested_claim(store: Store, ranker_id: str) -> OpenClaim | None:
-    """By `claim=NUMBER`, or by `post=ID`."""
-
-    def conversation_of(post_id: str) -> Conversation | None:
-        return open_conversation(store, post_id.replace("\0", ""), ranker_id, thread_model_id="")
-
-    asked = conversation_of(st.query_params.get("post", ""))
+    """Returns the claim that the address names with `claim=NUMBER` or `post=ID`."""
+    asked = conversation_of(store, ranker_id, st.query_params.get("post", ""))
     holder = claims.claim_of(store, asked.thread.id) if asked else None
     number = whole_number(st.query_params.get("claim", ""))
     try:
@@ -48,7 +49,7 @@ def requested_claim(store: Store, ranker_id: str) -> OpenClaim | None:
     if holder == claim_id:
         return OpenClaim(claim_id, asked)
     first = claims.claim_posts(store, claim_id, limit=1)
-    return OpenClaim(claim_id, conversation_of(first[0].id) if first else None)
+    return OpenClaim(claim_id, conversation_of(store, ranker_id, first[0].id) if first else None)
 
 
 def post_panel(store: Store, claim: OpenClaim, view: QueueView | None) -> None:

@@ -5,6 +5,7 @@ from datetime import datetime
 import streamlit as st
 
 from chtrumor_core.desk.annotation.disputes import History, history_of, latest_answers
+from chtrumor_core.phrasing import cut_to
 from chtrumor_core.records.labels import Annotation, Origin, PickedBy, Remark, RemarkKind
 from chtrumor_core.store import Store
 from chtrumor_core.store.posts.streams import Stream
@@ -82,7 +83,7 @@ def _latest(store: Store, stream: Stream) -> None:
     rows = ""
     for one, text in latest_answers(store, stream, _LATEST_SHOWN):
         cells = (_when(one.created_at), one.annotator, NAMES[one.question], _what(one))
-        excerpt = text[:_EXCERPT] + "…" * (len(text) > _EXCERPT) or one.post_id
+        excerpt = cut_to(text, _EXCERPT) or one.post_id
         link = page_link("review", excerpt, stream, view="history", post=one.post_id)
         rows += f"<tr>{''.join(f'<td>{escape(cell)}</td>' for cell in cells)}<td>{link}</td></tr>"
     if not rows:

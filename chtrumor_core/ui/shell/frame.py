@@ -17,10 +17,8 @@ from chtrumor_core.ui.shared.markup import show_message
 from chtrumor_core.ui.shell.login import admit
 from chtrumor_core.worker.supervisor import ensure_worker
 
-QUEUE, THREAD, SOURCES, MODELS = (f"pages/{name}.py" for name in ("queue", "thread", "sources", "models"))
-CLAIM, STORY = "pages/claim.py", "pages/story.py"
-TIP = "pages/tip.py"
-CASES = "pages/cases.py"
+QUEUE, THREAD, SOURCES = "pages/queue.py", "pages/thread.py", "pages/sources.py"
+CLAIM, STORY, TIP, CASES = "pages/claim.py", "pages/story.py", "pages/tip.py", "pages/cases.py"
 _SCRIPTS = "".join(path.read_text("utf-8") for path in sorted(Path(__file__).parent.glob("*.js")))
 
 

@@ -7,7 +7,7 @@ from functools import partial
 import streamlit as st
 
 from chtrumor_core.factchecks.reading import preview_fact_checks, read_fact_checks
-from chtrumor_core.phrasing import counted
+from chtrumor_core.phrasing import counted, cut_to
 from chtrumor_core.readers import ReadOptions, TablePreview, preview_table, read_posts
 from chtrumor_core.readers.pictures.ocr import PictureText
 from chtrumor_core.readers.reading import read_start
@@ -81,16 +81,16 @@ def show_look(look: Look, reader: Reader, options: ReadOptions) -> None:
 
 def _fact_check_row(check: FactCheck) -> dict[str, str | None]:
     values = {label: getattr(check, name) for name, label in _FACT_CHECK_FIELDS.items()}
-    return {label: value and _shortened(str(value), _LONGEST_TEXT) for label, value in values.items()}
+    return {label: value and cut_to(str(value), _LONGEST_TEXT) for label, value in values.items()}
 
 
 def _row(post: Post, options: ReadOptions) -> dict[str, str | None]:
     worthy = {True: "check-worthy", False: "not check-worthy", None: None}[post.check_worthy]
     return {
-        "Text": _shortened(post.text, _LONGEST_TEXT),
+        "Text": cut_to(post.text, _LONGEST_TEXT),
         "Author": post.author if options.keep_phone_numbers else masked(post.author or ""),
         "Time (UTC)": minute(post.created_at) if post.created_at else None,
-        "Replies to": post.parent_id and _shortened(post.parent_id, _LONGEST_CELL),
+        "Replies to": post.parent_id and cut_to(post.parent_id, _LONGEST_CELL),
         "Labels": ", ".join(filter(None, (worthy, post.stance, post.veracity))),
     }
 
@@ -150,11 +150,7 @@ def _changed_columns(table: TablePreview, fields: Mapping[str, str], key: str) -
 
 def _show_rows(table: TablePreview) -> None:
     if rows := [
-        [_shortened(masked(cell) if cell.startswith("+") else cell, _LONGEST_CELL) for cell in row]
+        [cut_to(masked(cell) if cell.startswith("+") else cell, _LONGEST_CELL) for cell in row]
         for row in table.rows[:PREVIEW_ROWS]
     ]:
         show_table([dict(zip(table.headers, row, strict=True)) for row in rows])
-
-
-def _shortened(text: str, length: int) -> str:
-    return text if len(text) <= length else text[:length] + "…"

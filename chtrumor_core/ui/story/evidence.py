@@ -11,7 +11,7 @@ from chtrumor_core.desk.stories import evidence
 from chtrumor_core.desk.stories.evidence import Replies
 from chtrumor_core.models.catalog.folder import ModelKind
 from chtrumor_core.models.catalog.library import id_in_use
-from chtrumor_core.phrasing import counted, day
+from chtrumor_core.phrasing import counted, cut_to, day
 from chtrumor_core.records.evidence import Exhibit, Kind, platform_name
 from chtrumor_core.records.languages import language_name
 from chtrumor_core.records.posts import Post, Stance
@@ -33,7 +33,7 @@ def evidence_panel(board: Pinboard, opened: OpenStory, view: QueueView | None) -
     seen = [one for one in opened.appearances if not one.post.deleted]
     with st.container(horizontal=True, vertical_alignment="center"):
         st.subheader("Evidence")
-        st.html(f'<div class="chips">{"".join(_searches(opened))}</div>', width="content")
+        st.html(f'<div class="chips">{_search_link(opened)}</div>', width="content")
     if not seen:
         return
     first, spread, accounts, replies = st.tabs(
@@ -64,12 +64,12 @@ def evidence_panel(board: Pinboard, opened: OpenStory, view: QueueView | None) -
         _replies(board, found, sum(bool(one.replies) for one in seen), view)
 
 
-def _searches(opened: OpenStory) -> list[str]:
-    """The browser opens these only when someone clicks."""
+def _search_link(opened: OpenStory) -> str:
+    """Returns a link that searches the web. Nothing is sent until someone clicks it."""
     conversation = opened.top.conversation
     said = opened.top.sentence or (conversation.thread.source.text if conversation else "")
     query = urlencode({"q": (opened.story.state.statement or draft_statement(said))[:_LONGEST_SEARCH]})
-    return [link(f"https://duckduckgo.com/?{query}", "Search the web ↗")]
+    return link(f"https://duckduckgo.com/?{query}", "Search the web ↗")
 
 
 def _archive_links(post: Post) -> list[str]:
@@ -177,7 +177,7 @@ def _replies(board: Pinboard, found: Replies, threads: int, view: QueueView | No
         for address in sorted(addresses, key=lambda one: (-addresses[one][Stance.DENY], one))[
             :_LINKS_PER_SITE
         ]:
-            shown = address[:_LONGEST_ADDRESS] + "…" * (len(address) > _LONGEST_ADDRESS)
+            shown = cut_to(address, _LONGEST_ADDRESS)
             stances = _stances(addresses[address]) if len(addresses) > 1 else []
             board.row(byline([link(address, shown), *stances]), Exhibit(Kind.LINK, url=address))
 

@@ -8,7 +8,6 @@ import streamlit as st
 from chtrumor_core.desk.access import Right
 from chtrumor_core.desk.claims import claims
 from chtrumor_core.desk.factchecks.fact_checks import best_matches
-from chtrumor_core.desk.posts.conversation import Conversation, open_conversation
 from chtrumor_core.desk.queue.view import whole_number
 from chtrumor_core.desk.stories import arranging, stories
 from chtrumor_core.errors import InputError
@@ -18,7 +17,7 @@ from chtrumor_core.records.stories import Story
 from chtrumor_core.records.triage import Status
 from chtrumor_core.store import Store
 from chtrumor_core.store.stories.stories import Appearance
-from chtrumor_core.ui.claim.opening import OpenClaim
+from chtrumor_core.ui.claim.opening import OpenClaim, conversation_of
 from chtrumor_core.ui.queue.card import thread_link
 from chtrumor_core.ui.queue.card_face import spread_facts
 from chtrumor_core.ui.shared.annotator import annotator
@@ -44,12 +43,8 @@ class OpenStory:
 
 
 def requested_story(store: Store, ranker_id: str) -> OpenStory | None:
-    """By `story=NUMBER`, which may be that of any of its claims, or by `post=ID`."""
-
-    def conversation_of(post_id: str) -> Conversation | None:
-        return open_conversation(store, post_id.replace("\0", ""), ranker_id, thread_model_id="")
-
-    asked = conversation_of(st.query_params.get("post", ""))
+    """Returns the story that the address names with `post=ID`, or with `story=` and any claim's number."""
+    asked = conversation_of(store, ranker_id, st.query_params.get("post", ""))
     holder = claims.claim_of(store, asked.thread.id) if asked else 0
     turn = stories.latest_turn(store)
     try:
@@ -61,7 +56,11 @@ def requested_story(store: Store, ranker_id: str) -> OpenStory | None:
     if holder in story.states:
         return OpenStory(story, turn, seen, OpenClaim(holder, asked), disputing)
     best = max(seen, key=lambda one: (not one.post.deleted, one.score or 0), default=None)
-    top = OpenClaim(best.claim_id, conversation_of(best.post.id)) if best else OpenClaim(story.head, None)
+    top = (
+        OpenClaim(best.claim_id, conversation_of(store, ranker_id, best.post.id))
+        if best
+        else OpenClaim(story.head, None)
+    )
     return OpenStory(story, turn, seen, top, disputing)
 
 
