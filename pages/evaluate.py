@@ -16,7 +16,7 @@ with page("Evaluate") as store:
     with st.container(horizontal=True, vertical_alignment="center"):
         stream_picker(streams, stream)
         choices = choose(store, stream)
-    if holds_invented_posts(store, stream):
+    if holds_invented_posts(store, stream.id):
         show_message(
             "warning",
             "This stream holds invented posts, which are model-labelled: "

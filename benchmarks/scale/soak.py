@@ -48,7 +48,7 @@ def run(home: Path, minutes: int) -> None:
         )
     took = sorted(itertools.chain.from_iterable(seconds for seconds, _ in results))
     with opened(home) as store:
-        print(f"{post_count(store, find_stream(store, name)):,} posts replayed")
+        print(f"{post_count(store, find_stream(store, name).id):,} posts replayed")
     print(f"{len(took)} actions, median {median(took):.1f} s, slowest {took[-1]:.1f} s")
     print(f"errors: {dict(+faults) or 0}")
 

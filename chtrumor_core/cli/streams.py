@@ -28,7 +28,7 @@ def list_streams() -> None:
 
     store = workspace()
     rows = [
-        (f"{streams.post_count(store, stream):,}", f"{stream.created_at:%Y-%m-%d}", stream.name)
+        (f"{streams.post_count(store, stream.id):,}", f"{stream.created_at:%Y-%m-%d}", stream.name)
         for stream in streams.all_streams(store)
     ]
     if not rows:
@@ -60,7 +60,7 @@ def delete(
 
     store = workspace()
     stream = streams.find_stream(store, name)
-    effects = streams.deletion_effects(store, stream)
+    effects = streams.deletion_effects(store, stream.id)
     if effects.annotations and not keep_labels:
         warn(
             f"People have made {counted(effects.annotations, 'annotation')} in this stream. They stay in "

@@ -122,7 +122,7 @@ def test_a_case_outlives_its_stream_within_reach_of_a_recheck_and_then_frees_its
     stream = add(store, "tips", [*linked, post(20)])
     first, second = save(store), save(store)
     annotate(store, tweet_id(1), Question.STANCE, "deny", "ann")
-    assert streams.deletion_effects(store, stream).cases == 2
+    assert streams.deletion_effects(store, stream.id).cases == 2
     streams.delete_stream(store, stream)
     assert cases.find_case(store, first).snapshot.thread.posts == tuple(linked)
     assert reasons(store, first) == ("Its stream has been deleted.",)

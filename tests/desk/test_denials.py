@@ -22,7 +22,7 @@ def conversation(source, denying, replies, **fields):
 
 
 def counts(store, stream, source=0, model_id=READER):
-    return denial_counts(store, stream, model_id, [tweet_id(source)])[tweet_id(source)]
+    return denial_counts(store, stream.id, model_id, [tweet_id(source)])[tweet_id(source)]
 
 
 def order(store, stream, **asked):

@@ -26,7 +26,7 @@ def import_around(store, monkeypatch):
 def test_the_import_follows_a_rename(store, import_around):
     report = import_around(lambda stream: rename_stream(store, stream, "leads"))
     (stream,) = all_streams(store)
-    assert (stream.name, report.stream, post_count(store, stream)) == ("leads", "leads", 5)
+    assert (stream.name, report.stream, post_count(store, stream.id)) == ("leads", "leads", 5)
 
 
 def test_a_deleted_stream_stays_deleted(store, import_around):
@@ -43,4 +43,4 @@ def test_an_import_that_fails_says_how_many_posts_it_stored(store, monkeypatch):
     monkeypatch.setattr(importing, "_POSTS_PER_TRANSACTION", 2)
     with pytest.raises(InputError, match=r"Line 6 is damaged\. 4 posts had been stored in 'tips'"):
         importing.import_posts(store, damaged(), importing.ImportReport("tips"), "a file")
-    assert post_count(store, *all_streams(store)) == 4
+    assert post_count(store, all_streams(store)[0].id) == 4

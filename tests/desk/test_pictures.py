@@ -65,7 +65,7 @@ def test_a_correction_shows_in_the_history_and_decides_nothing(store, folder):
     assert triage.history(store, own) == []
     correct_picture_text(store, post.picture, rumour, "bo", SAID)
     assert [(one.by, one.new) for one in triage.history(store, own)] == [("bo", "Corrected a picture's text")]
-    assert deletion_effects(store, find_stream(store, "tips")).triaged_claims == 0
+    assert deletion_effects(store, find_stream(store, "tips").id).triaged_claims == 0
     group_all(store)
     assert claim_of(store, post.id) == claim_of(store, earlier.id)
     assert [one.by for one in triage.history(store, claim_of(store, post.id))] == ["bo"]

@@ -128,5 +128,5 @@ def test_the_history_holds_every_step_on_every_question(store):
         ("ed", "off_topic"),
         ("ed", "comment"),
     ]
-    assert [one.picked_by for one, _ in latest_answers(store, stream, 9)] == ["ruling", None, None]
+    assert [one.picked_by for one, _ in latest_answers(store, stream.id, 9)] == ["ruling", None, None]
     assert history_of(store, stream, "absent") is None

@@ -59,7 +59,7 @@ def test_renaming(store, tips):
 
 
 def test_deleting_keeps_what_people_and_other_streams_hold(store, tips):
-    assert deletion_effects(store, tips) == DeletionEffects(posts=2, annotations=2, gold_labels=3)
+    assert deletion_effects(store, tips.id) == DeletionEffects(posts=2, annotations=2, gold_labels=3)
     delete_stream(store, tips)
     out = io.BytesIO()
     export_posts(store, None, ExportFormat.JSONL, out)
@@ -117,7 +117,7 @@ def test_a_stream_is_deleted_in_steps_that_each_leave_a_sound_workspace(store, t
 
     def checked_writing():
         assert_sources_are_true(store)
-        sizes.append(streams.post_count(store, tips))
+        sizes.append(streams.post_count(store, tips.id))
         return writing()
 
     monkeypatch.setattr(store, "writing", checked_writing)

@@ -188,7 +188,7 @@ def test_triage_comes_back_with_a_deleted_streams_posts(store, tips, ids):
     copies = add(store, "copies", [post(9, text="Post 1")])
     assert claims.claim_of(store, tweet_id(9)) == ids[1]
     triage.change(store, ids[:2], "ann", status=Status.DONE)
-    effects = deletion_effects(store, tips)
+    effects = deletion_effects(store, tips.id)
     assert (effects.posts, effects.triaged_claims) == (3, 1)
     for stream in (tips, copies):
         delete_stream(store, stream)

@@ -47,18 +47,18 @@ def test_stopping_keeps_the_scores_so_far_and_another_try_goes_on(store, rivals,
     job = request_scores(store, stream, contrary, "Ana")
 
     def stop_after_a_step(store, job_id):
-        if scored_and_labelled(store, stream, contrary)[0]:
+        if scored_and_labelled(store, stream.id, contrary.id)[0]:
             stop_scoring(store, job.id, "Bo")
         return find_job(store, job_id)
 
     monkeypatch.setattr(comparing, "_POSTS_PER_STEP", 5)
     monkeypatch.setattr("chtrumor_core.worker.task.find_job", stop_after_a_step)
     Comparer(store).step()
-    assert scored_and_labelled(store, stream, contrary) == (5, 12)
+    assert scored_and_labelled(store, stream.id, contrary.id) == (5, 12)
     assert request_scores(store, stream, contrary, "Ana").error == "Stopped by Bo."
     request_scores(store, stream, contrary, "Ana", again=True)
     Comparer(store).step()
-    assert scored_and_labelled(store, stream, contrary) == (12, 12)
+    assert scored_and_labelled(store, stream.id, contrary.id) == (12, 12)
 
 
 def test_a_damaged_ranker_fails_once_with_its_cause(store, rivals):

@@ -32,11 +32,11 @@ def test_a_conversation_says_when_it_may_be_incomplete(store, x, chtrumor):
     replies = x.posts(15, "reply", reply_to=root)
     link = f"https://x.com/ann/status/{replies[-1]}?s=20"
     assert "cap of 10" in chtrumor("collect", "conversation", link, "--cap", 10).err
-    assert "cap of 10" in fetching.latest_fetch(store, thread_with(store, root)).note
+    assert "cap of 10" in fetching.latest_fetch(store, thread_with(store, root).id).note
 
     assert "5 added" in chtrumor("collect", "conversation", root).out
     thread = thread_with(store, replies[0])
-    assert (thread.id, len(thread.replies), fetching.latest_fetch(store, thread).note) == (root, 15, None)
+    assert (thread.id, len(thread.replies), fetching.latest_fetch(store, thread.id).note) == (root, 15, None)
 
     hidden = x.post("hidden", reply_to=root)
     x.post("an answer to it", reply_to=hidden)
@@ -53,7 +53,7 @@ def test_the_worker_keeps_what_came_before_a_failure(store, x):
     assert Fetcher(store).step()
     assert "no credits" in find_job(store, job).error
     assert len(stored(store, "mine")) == 101
-    assert "stopped early" in fetching.latest_fetch(store, thread_with(store, root)).note
+    assert "stopped early" in fetching.latest_fetch(store, thread_with(store, root).id).note
 
 
 def test_a_remote_mastodon_post_is_asked_for_where_it_was_collected(store, mastodon, chtrumor):

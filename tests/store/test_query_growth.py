@@ -53,7 +53,7 @@ def steps(store, stream):
     then = queue.latest_numbers(store)[0], queue.latest_position(store)
     works = [lambda view=view: queue.queue_page(store, replace(query, **view), 1) for view in VIEWS] + [
         lambda: queue.scoring_state(store, stream, RANKER, *then),
-        lambda: queue.languages(store, stream),
+        lambda: queue.languages(store, stream.id),
         lambda: annotate(store, tweet_id(1), Question.CHECK_WORTHY, "yes", "ann"),
         lambda: Headline(store, stream.id, RANKER).now(),
     ]

@@ -60,10 +60,10 @@ def test_a_reply_brings_its_source_from_another_stream_until_that_is_deleted(sto
     first = add(store, "first", [post(1, language="fr")])
     score(store, {1: 0.5})
     second = add(store, "second", [post(2, parent=1, language="en")])
-    assert (languages(store, second), scoring_state(store, second, RANKER, 0).scored) == (["fr"], 1)
+    assert (languages(store, second.id), scoring_state(store, second, RANKER, 0).scored) == (["fr"], 1)
     streams.delete_stream(store, first)
     state = scoring_state(store, second, RANKER, 0)
-    assert (languages(store, second), state.sources, state.scored) == (["en"], 1, 0)
+    assert (languages(store, second.id), state.sources, state.scored) == (["en"], 1, 0)
 
 
 @pytest.mark.parametrize("elsewhere", [0, 10])

@@ -9,6 +9,7 @@ from chtrumor_core.desk.access import Right, needs
 from chtrumor_core.desk.annotation.annotating import checked_answer, new_remark, require_post
 from chtrumor_core.desk.annotation.items import Item, load_items, open_flags
 from chtrumor_core.desk.posts.streams import tidy_name
+from chtrumor_core.desk.reads import reads
 from chtrumor_core.records.labels import Annotation, Labels, Origin, PickedBy, Remark, RemarkKind
 from chtrumor_core.records.posts import Post, Question
 from chtrumor_core.store import Store
@@ -28,6 +29,9 @@ class Docket(StrEnum):
 class History:
     post: Post
     events: Sequence[Annotation | Remark]  # on every question, oldest first
+
+
+latest_answers = reads(annotations.latest_by_people)
 
 
 def dockets(store: Store, stream: Stream, question: Question) -> dict[Docket, list[str]]:
@@ -95,9 +99,3 @@ def history_of(store: Store, stream: Stream, post_id: str) -> History | None:
             *remarks.on_posts(connection, [post_id]),
         ]
     return History(post, sorted(events, key=lambda event: event.created_at)) if post else None
-
-
-def latest_answers(store: Store, stream: Stream, limit: int) -> list[tuple[Annotation, str]]:
-    """People's answers and rulings, the newest first, each with its post's text."""
-    with store.reading() as connection:
-        return annotations.latest_by_people(connection, stream.id, limit)

@@ -9,6 +9,7 @@ from chtrumor_core.desk.background import JobKind
 from chtrumor_core.desk.live.collecting import LARGEST_CAP, dollars
 from chtrumor_core.desk.live.receiving import save_batch
 from chtrumor_core.desk.posts.streams import tidy_name
+from chtrumor_core.desk.reads import reads
 from chtrumor_core.errors import InputError
 from chtrumor_core.live import services
 from chtrumor_core.live.batches import Batch
@@ -17,10 +18,9 @@ from chtrumor_core.live.links import Address, Service, address_of, is_tweet_id, 
 from chtrumor_core.live.x.prices import SMALLEST_PAGE
 from chtrumor_core.progress import Progress, silent
 from chtrumor_core.records.conversations import is_reply, reply_tree
-from chtrumor_core.records.posts import Post, Thread, X
+from chtrumor_core.records.posts import Post, X
 from chtrumor_core.store import Store, work
 from chtrumor_core.store.live import origins
-from chtrumor_core.store.live.origins import Fetch
 from chtrumor_core.store.posts import streams, threads
 from chtrumor_core.store.posts.posts import posts_by_id
 
@@ -40,6 +40,9 @@ class FetchReport:
     def summary(self) -> str:
         gone = f", {self.gone:,} deleted or not public" if self.gone else ""
         return f"{self.stream}: {self.added:,} added{gone}.{cost_sentence(self.cost)}"
+
+
+latest_fetch = reads(origins.latest_fetch)
 
 
 def cost_sentence(cost: float) -> str:
@@ -74,11 +77,6 @@ def locate(store: Store, link_or_id: str) -> Address:
     raise InputError(
         "That stored post is not known to be from X, Bluesky or Mastodon. Paste a link to it instead."
     )
-
-
-def latest_fetch(store: Store, thread: Thread) -> Fetch | None:
-    with store.reading() as connection:
-        return origins.latest_fetch(connection, thread.id)
 
 
 @needs(Right.COLLECT)

@@ -6,7 +6,6 @@ from chtrumor_core.errors import InputError
 from chtrumor_core.phrasing import one_line
 from chtrumor_core.store import Store
 from chtrumor_core.store.posts import deletion, streams
-from chtrumor_core.store.posts.deletion import DeletionEffects
 from chtrumor_core.store.posts.streams import Stream
 
 MAX_NAME_LENGTH = 100
@@ -14,6 +13,9 @@ _THREADS_PER_TRANSACTION = 2000
 
 
 all_streams = reads(streams.all_streams)
+post_count = reads(streams.post_count)
+holds_invented_posts = reads(streams.holds_invented_posts)
+deletion_effects = reads(deletion.effects)
 
 
 def tidy_name(name: str, what: str) -> str:
@@ -33,16 +35,6 @@ def find_stream(store: Store, name: str) -> Stream:
     raise InputError(f"There is no stream called {name!r}. {next_step}")
 
 
-def post_count(store: Store, stream: Stream) -> int:
-    with store.reading() as connection:
-        return streams.post_count(connection, stream.id)
-
-
-def holds_invented_posts(store: Store, stream: Stream) -> bool:
-    with store.reading() as connection:
-        return streams.holds_invented_posts(connection, stream.id)
-
-
 @needs(Right.ORGANISE)
 def rename_stream(store: Store, stream: Stream, name: str) -> Stream:
     name = tidy_name(name, "stream")
@@ -54,11 +46,6 @@ def rename_stream(store: Store, stream: Stream, name: str) -> Stream:
     if renamed is None:
         raise InputError(f"The stream {stream.name!r} has been deleted. Import its posts again.")
     return renamed
-
-
-def deletion_effects(store: Store, stream: Stream) -> DeletionEffects:
-    with store.reading() as connection:
-        return deletion.effects(connection, stream.id)
 
 
 @needs(Right.DELETE)

@@ -2,6 +2,7 @@
 
 from chtrumor_core.desk.access import Right, needs
 from chtrumor_core.desk.background import JobKind
+from chtrumor_core.desk.reads import reads
 from chtrumor_core.models.catalog.folder import ModelFolder
 from chtrumor_core.store import Connection, Store, work
 from chtrumor_core.store.posts.streams import Stream
@@ -11,9 +12,7 @@ from chtrumor_core.store.work import Job, JobState
 _JOBS_REMEMBERED = 200
 
 
-def scored_and_labelled(store: Store, stream: Stream, ranker: ModelFolder) -> tuple[int, int]:
-    with store.reading() as connection:
-        return comparisons.scored_and_labelled(connection, stream.id, ranker.id)
+scored_and_labelled = reads(comparisons.scored_and_labelled)
 
 
 @needs(Right.LOOK)

@@ -1,9 +1,8 @@
 """The ranked queue, as the pages read it."""
 
-from collections.abc import Collection
 from dataclasses import dataclass, replace
 
-from chtrumor_core.desk.queue.denials import Denials, count_denials
+from chtrumor_core.desk.queue.denials import count_denials
 from chtrumor_core.desk.reads import reads
 from chtrumor_core.records.spread import Period
 from chtrumor_core.store import Connection, Store
@@ -50,6 +49,8 @@ unread_count = reads(denials.unread_count)
 repeat_count = reads(queue.repeat_count)
 provisional_count = reads(queue.provisional_count)
 latest_position = reads(streams.latest_position)
+languages = reads(queue.languages)
+denial_counts = reads(count_denials)
 
 
 def listing(store: Store, query: QueueQuery) -> Listing:
@@ -76,13 +77,6 @@ def _with_start(connection: Connection, query: QueueQuery) -> QueueQuery:
     elif period:
         query = replace(query, since=period.first)
     return query
-
-
-def denial_counts(
-    store: Store, stream: Stream, thread_model_id: str, post_ids: Collection[str]
-) -> dict[str, Denials]:
-    with store.reading() as connection:
-        return count_denials(connection, stream.id, thread_model_id, post_ids)
 
 
 def reaching(store: Store, listed: Listing, page: int) -> Listing:
@@ -118,11 +112,6 @@ def neighbours(store: Store, asked: QueueQuery | Listing, post_id: str) -> Neigh
 
         before, after = range(place - 1, -1, -1), range(place + 1, len(listed.keys))
         return Neighbours(nearest(before[:PAGE_SIZE]), nearest(after[:PAGE_SIZE]), place // PAGE_SIZE + 1)
-
-
-def languages(store: Store, stream: Stream) -> list[str]:
-    with store.reading() as connection:
-        return queue.languages(connection, stream.id)
 
 
 def scoring_state(

@@ -43,7 +43,9 @@ _TERMS = (
 
 def rankers_panel(store: Store, stream: Stream, choices: Choices) -> None:
     rankers = {ranker.id: ranker for ranker in choose_rankers()}
-    counts = {model_id: scored_and_labelled(store, stream, ranker) for model_id, ranker in rankers.items()}
+    counts = {
+        model_id: scored_and_labelled(store, stream.id, ranker.id) for model_id, ranker in rankers.items()
+    }
     with st.container():
         if behind := [
             rankers[model_id] for model_id, (scored, labelled) in counts.items() if scored < labelled

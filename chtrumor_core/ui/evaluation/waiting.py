@@ -24,7 +24,7 @@ _POLL_SECONDS = 1.5
 @errors_shown()
 def wait_for_scores(store: Store, stream: Stream, rankers: Sequence[ModelFolder]) -> None:
     for ranker in rankers:
-        scored, labelled = scored_and_labelled(store, stream, ranker)
+        scored, labelled = scored_and_labelled(store, stream.id, ranker.id)
         if scored == labelled:
             st.rerun()
         task = f"Scoring the labelled posts with {ranker.name}"

@@ -32,7 +32,7 @@ _TASK = "Fetching the conversation"
 @errors_shown()
 def conversation_tools(store: Store, thread: Thread) -> None:
     """Draws the fetch button, unless the thread is from no known service."""
-    address, fetch = address_in(thread.posts), latest_fetch(store, thread)
+    address, fetch = address_in(thread.posts), latest_fetch(store, thread.id)
     if fetch and fetch.note:
         show_message("warning", f"This thread may be incomplete. {fetch.note}")
     if address is None or not may(Right.COLLECT):

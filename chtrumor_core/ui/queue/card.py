@@ -39,7 +39,7 @@ def show_cards(store: Store, view: QueueView, page: QueuePage, model_id: str) ->
     reader_id = id_in_use(ModelKind.THREAD)
     shown = [entry.scored for entry in page.entries]
     shown += [repeat for entry in page.entries for repeat, _ in entry.repeats]
-    denials = denial_counts(store, view.stream, reader_id, [scored.post.id for scored in shown])
+    denials = denial_counts(store, view.stream.id, reader_id, [scored.post.id for scored in shown])
     by_story = view.show is Show.STORIES
     known = standings(store, (entry.claim_id for entry in page.entries if entry.claim_id), by_story=by_story)
     for entry in page.entries:

@@ -56,7 +56,7 @@ def filter_menu(store: Store, view: QueueView) -> None:
         with st.container(horizontal=True, wrap=False):
             choice("owner", "Owner", people(store), "Anyone")
             choice("checked", "Earlier fact-check", list(_CHECKED), "Either", format_func=_CHECKED.get)
-            known = languages(store, view.stream)
+            known = languages(store, view.stream.id)
             choice("language", "Language", known, "Any" if known else "Not in the data")
         with st.container(horizontal=True, wrap=False):
             hint = "Counted back from the stream's last post"

@@ -81,7 +81,7 @@ def history_table(history: History) -> None:
 def _latest(store: Store, stream: Stream) -> None:
     st.subheader("Latest answers and rulings")
     rows = ""
-    for one, text in latest_answers(store, stream, _LATEST_SHOWN):
+    for one, text in latest_answers(store, stream.id, _LATEST_SHOWN):
         cells = (_when(one.created_at), one.annotator, NAMES[one.question], _what(one))
         excerpt = cut_to(text, _EXCERPT) or one.post_id
         link = page_link("review", excerpt, stream, view="history", post=one.post_id)

@@ -27,7 +27,7 @@ def rename_dialog(store: Store, stream: Stream) -> None:
 @st.dialog("Delete the stream?")
 @errors_shown()
 def delete_dialog(store: Store, stream: Stream) -> None:
-    effects = deletion_effects(store, stream)
+    effects = deletion_effects(store, stream.id)
     gold = f" and {counted(effects.gold_labels, 'gold label')}" if effects.gold_labels else ""
     show_message(
         "info",

@@ -41,7 +41,7 @@ def stream_list(store: Store) -> None:
         with st.container(
             border=True, horizontal=True, vertical_alignment="center", key=f"stream-{stream.id}"
         ):
-            size = counted(post_count(store, stream), "post")
+            size = counted(post_count(store, stream.id), "post")
             st.html(
                 f"<b>{escape(stream.name)}</b> &nbsp; {quiet(f'{size} · since {day(stream.created_at)}')}"
             )
