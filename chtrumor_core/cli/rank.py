@@ -77,9 +77,7 @@ def rank(
 
 
 def _with_replies_in_order(ranked: Sequence[ScoredPost], posts: Sequence[Post]) -> list[ScoredPost]:
-    """Moves the replies to the end, in the order read, because an import orders undated replies by their
-    file.
-    """
+    """Moves the replies to the end, in the order read. An import keeps undated replies in that order."""
     places = {post.id: place for place, post in enumerate(posts, 1) if is_reply(post)}
     return sorted(ranked, key=lambda one: places.get(one.post.id, 0))
 

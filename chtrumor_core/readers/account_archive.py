@@ -46,13 +46,11 @@ class AccountArchive:
 
     def apply(self, post: Post, entry: Entry) -> Post:
         post = replace(post, author=post.author or self._handles.get(_folder(entry)))
+        if not (post.created_at and 2006 < post.created_at.year < 9999):
+            return post
         # A long text does not name its tweet: they share their time, give or take a second, and their start.
-        for seconds in (0, -1, 1) if post.created_at and 2006 < post.created_at.year < 9999 else ():
-            text = (
-                self._long_texts.get(post.created_at + timedelta(seconds=seconds))
-                if post.created_at
-                else None
-            )
+        for seconds in (0, -1, 1):
+            text = self._long_texts.get(post.created_at + timedelta(seconds=seconds))
             if text and text[:_SHARED_START] in post.text:
                 return replace(post, text=text, cut_off=False)
         return post

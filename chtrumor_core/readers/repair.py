@@ -20,7 +20,7 @@ _OLD_LENGTH_LIMIT = 140
 
 
 def storable(text: str) -> str:
-    """Without NUL and half emoji, which databases and UTF-8 refuse."""
+    """Removes NUL and replaces half emoji, which databases and UTF-8 refuse."""
     if "\0" not in text and (text.isascii() or not _SURROGATE.search(text)):
         return text
     return text.replace("\0", "").encode("utf-16", "surrogatepass").decode("utf-16", "replace")

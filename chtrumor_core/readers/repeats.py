@@ -31,6 +31,6 @@ def each_id_once(posts: Iterable[Post], seen: IdMap, log: FileLog) -> Iterator[P
 
 
 def _text_hash(post: Post) -> int:
-    """A tweet that was cut off, or that was embedded, may come again whole."""
+    """Hashes the text. A cut-off or embedded tweet matches any text, since it may come again whole."""
     may_change = (post.cut_off or post.context) and is_distinctive_id(post.id) and not post.id.endswith("000")
     return _ANY_TEXT if may_change else hash(post.text) or 1

@@ -23,7 +23,10 @@ class Kind(StrEnum):
 
 @dataclass(frozen=True, slots=True)
 class Exhibit:
-    """An appearance, a denial and a question have a post. An account has one of its posts, and a text."""
+    """A piece of evidence.
+
+    An appearance, a denial and a question have a `post`. An account has one of its posts, and a `text`.
+    """
 
     kind: Kind
     post: Post | None = None

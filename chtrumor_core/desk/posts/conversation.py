@@ -22,7 +22,7 @@ stream_showing = reads(streams.newest_holding)
 
 
 def sentence_in(store: Store, post: Post, longer_than: int) -> Sentence | None:
-    """The sentence that carries the claim, if the post is too long to be shown whole and has been scored."""
+    """Returns the sentence that carries a long post's claim, or None for a short or unscored post."""
     if len(post.text) <= longer_than:
         return None
     with store.reading() as connection:
@@ -31,7 +31,7 @@ def sentence_in(store: Store, post: Post, longer_than: int) -> Sentence | None:
 
 
 def excerpt(store: Store, post: Post, length: int) -> str:
-    """The post in about this many characters. A longer one is quoted from where its claim starts."""
+    """Returns about this many characters of the post. A longer post is quoted from where its claim starts."""
     sentence = sentence_in(store, post, length)
     start = sentence.start if sentence and sentence.end > length else 0
     return "…" * (start > 0) + post.text[start : start + length] + "…" * (len(post.text) > start + length)
@@ -40,7 +40,7 @@ def excerpt(store: Store, post: Post, length: int) -> str:
 def open_conversation(
     store: Store, post_id: str, ranker_id: str, thread_model_id: str
 ) -> Conversation | None:
-    """The thread that holds the post."""
+    """Returns the thread that holds the post, or None if there is no such post."""
     with store.reading() as connection:
         thread = threads.thread_of(connection, post_id)
         if thread is None:

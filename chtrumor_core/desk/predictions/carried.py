@@ -22,9 +22,7 @@ _Placed = tuple[str, CarriedScore | CarriedReading]
 
 
 class CarriedPredictions:
-    """Holds one import's predictions until their posts are stored, because the reader runs ahead of the
-    store.
-    """
+    """Holds one import's predictions, which are read early, until their posts are stored."""
 
     def __init__(self) -> None:
         self.kept: Counter[ModelKind] = Counter()  # those of the models in use

@@ -57,9 +57,7 @@ def compare_rankers(
 
 
 def export_run(store: Store, stream: Stream, model_id: str, yardstick: str, out: BinaryIO) -> None:
-    """Writes every labelled post, including training posts, because the official scorer needs a line for
-    each.
-    """
+    """Writes a CheckThat! run file. It includes training posts, as the official scorer needs every post."""
     scored = _scored(store, stream, model_id, *_labelled(store, stream, yardstick))
     write_run(sorted(scored.values(), key=lambda one: -one.score), model_id, out, stream.name)
 

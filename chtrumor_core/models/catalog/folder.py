@@ -174,7 +174,7 @@ def save_model(
         (draft / TRAINED_ON).write_text("".join(f"{key}\n" for key in sorted(seen.hashes)), encoding="ascii")
         _write_manifest(draft, manifest)
         if path.is_dir():
-            path.rmdir()  # only an empty folder gives way
+            path.rmdir()  # fails unless the folder is empty
         shutil.move(draft, path)
     return ModelFolder.open(path)
 

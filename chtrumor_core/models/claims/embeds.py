@@ -1,4 +1,4 @@
-"""What grouping needs of an embedder. Unlike embedding.py, this module leads to no model's libraries."""
+"""What grouping needs of an embedder. Unlike embedding.py, this module imports no model's libraries."""
 
 from collections.abc import Sequence
 from typing import Protocol

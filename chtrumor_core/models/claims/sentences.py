@@ -10,7 +10,7 @@ from chtrumor_core.records.predictions import LONG_POST_CHARACTERS
 
 
 def long_posts_sentences(posts: Sequence[Post], progress: Progress) -> dict[str, str]:
-    """By its text, the sentence that carries each long post's claim."""
+    """Returns the sentence that carries each long post's claim, keyed by the post's text."""
     if not (long := [post for post in posts if len(post.text) > LONG_POST_CHARACTERS]):
         return {}
     from chtrumor_core.models.ranker.model import Ranker

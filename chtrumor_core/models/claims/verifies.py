@@ -1,4 +1,4 @@
-"""What callers need of a verifier. Unlike verifier.py, it leads to no model's libraries."""
+"""What callers need of a verifier. Unlike verifier.py, this module imports no model's libraries."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,4 +13,4 @@ class Reading:
 
 class Verifies(Protocol):
     def read(self, pairs: Sequence[tuple[str, str]]) -> list[Reading]:
-        """For each post and claim. The claim may be another post."""
+        """Returns a reading for each pair of a post and a claim. The claim may be another post."""

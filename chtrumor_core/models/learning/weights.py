@@ -12,7 +12,7 @@ from chtrumor_core.models.catalog.folder import ModelFolder, ModelKind, save_mod
 from chtrumor_core.models.catalog.seen import SeenPosts
 from chtrumor_core.models.encoders.settings import EncoderSettings, EncoderSpec
 
-# These start the names of weights.
+# The prefixes of weights' names.
 ENCODER, OTHER_LANGUAGES = "encoder.", "other_languages."
 
 Weights = dict[str, np.ndarray]

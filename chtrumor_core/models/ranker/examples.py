@@ -105,7 +105,7 @@ def _joined(parts: Sequence[Sequence[int]], targets: np.ndarray) -> Example:
 def composed(
     examples: Sequence[Example], settings: RankerSettings, count: int, chance: random.Random
 ) -> list[Example]:
-    """Sets short posts among harmless ones, to teach that a claim counts anywhere, and where it is."""
+    """Joins a short post with harmless ones, so that the ranker learns to find a claim anywhere in a text."""
     if GRADED not in settings.outputs:
         return []
     column = settings.outputs.index(GRADED)

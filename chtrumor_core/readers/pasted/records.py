@@ -27,7 +27,7 @@ def holds_records(text: str) -> bool:
 
 
 def _is_header(line: str) -> bool:
-    """Also one without a known name for the text: the table's reader then finds that column, or says so."""
+    """Returns whether the line names two known fields. The table's reader finds the text's column later."""
     fields = {known_field(cell) for cell in re.split(r"[\t,;|]", line)[:200]}
     return len(fields & {"text", "id", "author", "parent_id", "created_at"}) >= 2
 
@@ -51,7 +51,7 @@ def read_records(text: str, most: int) -> tuple[list[Post], list[str]]:
 
 
 def _for_the_page(message: str, path: Path) -> str:
-    """Where there is neither a file nor a flag."""
+    """Rewords a reader's message for pasted text, which has no file name and no --column option."""
     message = message.replace(str(path), _NAME)
     if "--column" not in message:
         return message
@@ -83,7 +83,7 @@ def _as_copies(posts: Sequence[Post]) -> list[Post]:
 
 
 def _with_global_ids(posts: Sequence[Post]) -> list[Post]:
-    """Row numbers would be renamed on their way into a stream."""
+    """Replaces row numbers with distinctive ids, which keep their spelling when the thread is stored."""
     named = (one for post in posts for one in (post.id, post.parent_id, post.conversation_id))
     local = list(dict.fromkeys(one for one in named if one and not is_distinctive_id(one)))
     new = dict(zip(local, ids_for(repr(posts), len(local)), strict=True))

@@ -107,7 +107,7 @@ def _starts_a_post(line: _Line, post: Sequence[_Line], split: Split) -> bool:
 
 
 def _with_plain_names(firsts: Sequence[_Line]) -> Sequence[_Line]:
-    """Only where every reply has one is "Ann: ..." an author: "Update: ..." looks the same."""
+    """Reads "Ann: ..." as an author only if every reply has a name, since "Update: ..." looks the same."""
     names = [None if line.author else _NAME.match(line.text) for line in firsts]
     if len(firsts) < 3 or not all(
         line.author or name for line, name in zip(firsts[1:], names[1:], strict=True)

@@ -51,8 +51,7 @@ class Store:
                     _copy_before_upgrade(connection)
                     upgrade(connection)
         if self.engine.name == "sqlite":
-            # This comes last because it rewrites the file's header, and a refused database must stay
-            # untouched.
+            # This comes last because it rewrites the file's header, which a refused database must keep.
             self._use_write_ahead_log()
 
     def recover_from_killed_restores(self) -> None:

@@ -41,7 +41,7 @@ _component = st.components.v2.component(
 @st.fragment(run_every=_POLL_SECONDS)
 @errors_shown()
 def desk_panel(store: Store, claim_id: int, sentence: str | None = None) -> None:
-    """It polls, so that a colleague's changes show. `sentence` is offered as the statement."""
+    """Draws a claim's form, and polls for colleagues' changes. `sentence` is offered as the statement."""
     _receive(store)
     if claims.resolve(store, claim_id) != claim_id:  # a colleague has merged it
         st.rerun()
@@ -53,7 +53,7 @@ def desk_panel(store: Store, claim_id: int, sentence: str | None = None) -> None
 @st.fragment(run_every=_POLL_SECONDS)
 @errors_shown()
 def story_desk_panel(store: Store, story_id: int, turn: int, sentence: str | None = None) -> None:
-    """The same for a whole story, as it stood at this `turn`."""
+    """Draws the form for a whole story. Edits spare the claims that joined it after this `turn`."""
     st.session_state.setdefault(_TURNS, {})[story_id] = turn
     _receive(store)
     story = stories.story_of(store, story_id)

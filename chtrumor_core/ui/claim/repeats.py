@@ -30,7 +30,7 @@ def repeats_panel(store: Store, claim_id: int, view: QueueView | None) -> None:
 
 
 def show_grouping(store: Store) -> bool:
-    """The worker's progress or its failure, while posts wait to be grouped. Says whether any do."""
+    """Shows the worker's progress or failure while posts wait to be grouped. Returns whether any wait."""
     if waiting := waiting_count(store):
         show_work(store, Duty.GROUPING, f"Grouping repeats and stories: {counted(waiting, 'post')} to go")
     return bool(waiting)

@@ -57,7 +57,7 @@ def choose_example(claim_id: int, post_id: str) -> None:
 
 
 def more_like_this_list(store: Store, claim_id: int, posts: Sequence[Post], view: QueueView | None) -> None:
-    """About the first of `posts`, unless the user has chosen another."""
+    """Lists the claims that resemble the first of `posts`, or another that the user has chosen."""
     section = st.expander("More like this", key=f"alike-{claim_id}", on_change="rerun")
     if not section.open:
         return

@@ -60,7 +60,7 @@ def paste_box() -> PastedThread | None:
 
 
 def _thread_in(text: str, split: Split | None) -> PastedThread:
-    """Kept in the session and not in a cache, so that it goes when the person does."""
+    """Reads the pasted text. The result is cached in the session, so it is deleted when that ends."""
     asked, pasted = st.session_state.get(_LAST, (None, None))
     if asked != (text, split):
         pasted = thread_in(text, split)

@@ -93,7 +93,7 @@ def _watch(
 
 
 def _shown_of(standing: Standing) -> Standing:
-    """The key bar keeps the status up to date by itself."""
+    """Returns the standing without its status, which the key bar keeps up to date by itself."""
     return replace(standing, state=replace(standing.state, status=Status.NEW))
 
 

@@ -51,7 +51,7 @@ def _bar(store: Store, view: QueueView, items: list[Item], page: int, turn: int)
         return ""
 
     receive(_BAR, handle)
-    # A key on its way carries the address as it was, so a run can show another page than the address names.
+    # A key press carries the address from when it was sent, so that may name another page than this one.
     if wanted or st.query_params.get("page", "1") != str(page):
         go_to(view, page=wanted or page)
     if wanted not in (None, page):

@@ -18,7 +18,7 @@ _HELD = "held-list"
 
 @dataclass(frozen=True, slots=True)
 class Moment:
-    """Counters, each of which moves when the workspace changes in its way."""
+    """The workspace's counters, one for each kind of change."""
 
     scores: int
     annotations: int
@@ -36,7 +36,7 @@ class Moment:
 
 @dataclass(slots=True)
 class HeldList:
-    """The moment that the cards on screen rest on. Later changes are announced, and move nothing."""
+    """The cards on screen, as of one moment. Later changes are announced, but move no card."""
 
     query: QueueQuery
     moment: Moment
@@ -80,7 +80,7 @@ class HeldList:
 
 
 def held_list(store: Store, view: QueueView, model_id: str) -> HeldList:
-    """Another stream, sort or filter starts afresh; another page does not."""
+    """Returns the held list. Another stream, sort or filter makes a new one, but a page turn doesn't."""
     held, query = st.session_state.get(_HELD), view.query(model_id)
     if held is None or held.query != query:
         held = st.session_state[_HELD] = HeldList(query, Moment.now(store))

@@ -37,7 +37,7 @@ _CLAIMS_LINKED = 20
 def handoff_menu(store: Store, stream: Stream | None, label: str = "Hand off") -> None:
     """For one stream, or for the whole workspace."""
     key = f"handoff-{stream.id if stream else 'all'}"
-    # Filled on opening: it costs a closed menu nothing, and counts what was shortlisted a moment ago.
+    # The menu is filled when it opens, so a closed one costs nothing and an open one is up to date.
     menu = st.popover(label, icon=":material/outbox:", key=key, on_change="rerun")
     if menu.open:
         with menu, st.container(width=_WIDTH, gap="xsmall"):

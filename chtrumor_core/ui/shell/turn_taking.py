@@ -90,9 +90,7 @@ class TurnTakingSession(AppSession):
 
 
 def _joined(line: list[ClientState], request: ClientState) -> list[ClientState]:
-    """Queues a request. Polls repeat, so a click discards waiting polls, and a new poll replaces its
-    fragment's previous one.
-    """
+    """Queues a request. A click discards waiting polls, and a poll replaces its fragment's previous one."""
     clicks = [one for one in line if not one.is_auto_rerun]
     if request.is_auto_rerun:
         # A poll may already carry a click's new value, and only the click's own request should report it.

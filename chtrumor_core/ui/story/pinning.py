@@ -28,7 +28,7 @@ class Pinboard:
             self.button(exhibit, claim_id, place)
 
     def button(self, exhibit: Exhibit, claim_id: int | None = None, place: str = "") -> None:
-        """Each state has its own button, so a click that comes twice can't undo itself."""
+        """Draws Pin or Unpin. They are two buttons, so that a click that arrives twice can't undo itself."""
         if any(one.key == exhibit.key for one in self.pins):
             self.unpin_button(exhibit.key, place)
         elif may(Right.TRIAGE):

@@ -83,7 +83,7 @@ def _wording(store: Store, opened: OpenStory, posts: list[Appearance], view: Que
 
 
 def _undo_offer(store: Store, story: Story, view: QueueView | None) -> None:
-    """For this person's last split or merge. Each is undone by the other."""
+    """Offers to undo this person's last split or merge."""
     at, moved, action = st.session_state.get(_LAST_MOVE, (None, [], ""))
     if at not in story.states:
         return

@@ -41,7 +41,7 @@ def tip_box(store: Store) -> Tip | None:
 
 
 def findings_for(store: Store, tip: Tip) -> Findings | None:
-    """Shows the wait in their place until they come."""
+    """Returns the worker's findings. Until they are ready, it shows the progress and returns None."""
     if _FINDINGS not in st.session_state:
         deadline = time.monotonic() + _SECONDS_IN_PLACE * (_POLLED not in st.session_state)
         with st.spinner("Reading the tip…"):

@@ -77,7 +77,7 @@ def _is_readable(post: Post, text: str) -> bool:
 
 
 def _origin(post: Post, is_cut_off: bool) -> str:
-    """Where the words alone don't show that two posts are one, they must also point to the same place."""
+    """Returns what two short or cut-off posts must share, besides their words, to count as copies."""
     if is_cut_off and (repost := _REPOSTED_FROM.match(post.text)):
         return f"@{repost[1].casefold()}"
     if links := post.links or _LINKS.findall(post.text):

@@ -30,7 +30,7 @@ class ArchiveIndex:
         return self._is_english & bool(vector[ENGLISH].any())
 
     def compare(self, query: str, vector: np.ndarray, start: int = 0) -> Features:
-        """A value of each feature for each fact-check from `start` on. Neither its id nor its place is one.
+        """Returns the cosine and the BM25 score of the query with each fact-check from `start` on.
 
         The cosine is the English encoder's where both texts are in English, and else the multilingual one's.
         """
@@ -44,7 +44,7 @@ class ArchiveIndex:
         return {"cosine": cosines, "bm25": self._bm25.get_scores_from_ids(words)[start:] / self._rarest}
 
     def first_scores(self, features: Features, vector: np.ndarray, weights: Weights) -> np.ndarray:
-        """From 0 to 1, for the features that `compare` gave."""
+        """Turns the features from `compare` into a score from 0 to 1 for each fact-check."""
         english = self.both_english(vector)[len(self.checks) - len(features["cosine"]) :]
         if english.all():
             return weights.first.chances(features)

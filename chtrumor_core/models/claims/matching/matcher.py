@@ -50,7 +50,7 @@ class Matcher:
     def match(
         self, index: ArchiveIndex, query: str, vector: np.ndarray, weights: Weights, top: int
     ) -> list[Hit]:
-        """Best first. `query` is from `query_for`, and `vector` is its embedding."""
+        """Returns the hits, best first. `query` is from `query_for`, and `vector` is its embedding."""
         if is_in_an_unknown_language(query):
             return _near_copies(index, query, vector, top)
         hits = self.retrieve(index, query, vector, weights, max(top, CANDIDATES))
@@ -60,7 +60,7 @@ class Matcher:
     def retrieve(
         self, index: ArchiveIndex, query: str, vector: np.ndarray, weights: Weights, size: int = CANDIDATES
     ) -> list[Hit]:
-        """Best first, before the verifier has read them."""
+        """Returns the hits, best first, before the verifier has read them."""
         return self.shortlist(index, query, vector, weights, size).hits(weights.final)
 
     def shortlist(
@@ -73,7 +73,7 @@ class Matcher:
         best = leading[np.argsort(-scores[leading], kind="stable")[:size]]
         is_read = (scores[best] >= WORTH_READING) & index.both_english(vector)[best]
         pairs = [(query, index.documents[at]) for at in best[is_read]]
-        # The model was taught questions and passages. Neither text is one, and both orders beat either.
+        # The model was trained on questions and passages. These texts are neither, so it reads both orders.
         forward, backward = self.cross_encoder.relevance([*pairs, *((b, a) for a, b in pairs)]).reshape(2, -1)
         read = {name: values[best[is_read]] for name, values in features.items()}
         return Shortlist(best, scores[best], is_read, read | {"post_first": forward, "check_first": backward})

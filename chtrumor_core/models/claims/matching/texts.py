@@ -25,7 +25,7 @@ _STOPWORDS = frozenset(STOPWORDS_EN_PLUS)
 
 
 def query_for(text: str, quoted: str | None = None) -> str:
-    """Without links, and with the words of hashtags and handles apart."""
+    """Removes links, and splits hashtags and handles into words."""
     text = _SIGNATURE.sub(r"\1", _NOISE.sub(" ", f"{text} {quoted or ''}"[:_LONGEST]))
     return " ".join(_TAG.sub(lambda tag: f" {_WORD_BREAK.sub(' ', tag[1])} ", text).split())
 
@@ -35,7 +35,7 @@ def document_for(check: FactCheck) -> str:
 
 
 def stems(text: str) -> list[str]:
-    """Without the commonest English words."""
+    """Returns the stems of the text's words, except the commonest English ones."""
     words = _WORD.findall(_THOUSANDS.sub("", unicodedata.normalize("NFKC", text).casefold()))
     # A stemmer may not be shared between threads, and costs nothing to make.
     return Stemmer.Stemmer("english", 0).stemWords([word for word in words if word not in _STOPWORDS])
@@ -47,7 +47,7 @@ def is_english(text: str) -> bool:
 
 
 def is_in_an_unknown_language(text: str) -> bool:
-    """To the multilingual encoder, any two texts in such a language look alike."""
+    """Returns whether the multilingual encoder lacks the language. Any two such texts look alike to it."""
     return not is_english(text) and bool(
         cant_judge(Post(id="", text=text), EncoderSettings(MULTILINGUAL).languages)
     )

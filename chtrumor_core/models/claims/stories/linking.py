@@ -54,7 +54,7 @@ class Group:
 
 
 def _log_odds(verifier: Verifies, one: str, other: str, margin: float) -> float:
-    """That two groups are one story, given a text of each and how far their similarity is above the bar."""
+    """Returns the log odds that two texts' groups are one story. Far above the bar, nothing is read."""
     if margin >= DOUBT_ABOVE:
         return np.inf
     (reading,) = verifier.read([(query_for(one), query_for(other))])
@@ -83,10 +83,10 @@ def survey(index: NeighbourIndex, vectors: np.ndarray) -> tuple[list[float], set
 
 
 def link(groups: Sequence[Group], verifier: Verifies) -> list[list[int]]:
-    """The groups' positions, gathered into stories.
+    """Returns the stories, each as a list of its groups' positions.
 
-    Each new claim brings a few readings, which its story may spend. So two old stories are compared again
-    only when one has just grown, and the verifier's work is in line with the number of claims.
+    Each new claim allows its story a few comparisons. So two old stories are compared again only when one
+    has just grown, and the verifier's work is proportional to the number of new claims.
     """
     margins = _margins(groups)
     is_open = ~np.eye(len(groups), dtype=bool)
