@@ -77,6 +77,12 @@ def test_each_function_refuses_every_lesser_role_before_it_does_anything(sign_in
                 function()
 
 
+def test_every_export_needs_the_right_to_export():
+    exports = {name: one for name, one in desk_functions().items() if ".export_" in name}
+    assert "comparing.export_run" in exports
+    assert [name for name, one in exports.items() if getattr(one, "right", None) is not Right.EXPORT] == []
+
+
 def test_people_write_under_their_verified_address(pages, sign_in):
     sign_in("Ann@Example.ORG")
     annotating.annotate(pages, tweet_id(1), Question.CHECK_WORTHY, YES, ADA)

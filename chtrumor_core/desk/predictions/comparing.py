@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import BinaryIO
 
+from chtrumor_core.desk.access import Right, needs
 from chtrumor_core.desk.predictions.yardsticks import CURRENT, ChosenLabels, chosen_labels
 from chtrumor_core.desk.queue.headline import Basis
 from chtrumor_core.metrics.comparison import RankerResult, side_by_side
@@ -56,6 +57,7 @@ def compare_rankers(
     return Comparison(len(ids), results, basis)
 
 
+@needs(Right.EXPORT)
 def export_run(store: Store, stream: Stream, model_id: str, yardstick: str, out: BinaryIO) -> None:
     """Writes a CheckThat! run file. It includes training posts, as the official scorer needs every post."""
     scored = _scored(store, stream, model_id, *_labelled(store, stream, yardstick))

@@ -5,6 +5,7 @@ from functools import partial
 
 import streamlit as st
 
+from chtrumor_core.desk.access import Right
 from chtrumor_core.desk.predictions.comparing import Comparison, compare_rankers, export_run
 from chtrumor_core.desk.predictions.rivals import scored_and_labelled
 from chtrumor_core.desk.queue.queue import latest_numbers
@@ -31,6 +32,7 @@ from chtrumor_core.ui.shared.markup import (
     show_note,
     show_table,
 )
+from chtrumor_core.ui.shared.roles import may
 from chtrumor_core.ui.shell.frame import QUEUE
 
 _MAP_HINT = "Mean average precision: 1 when every check-worthy post comes before all others."
@@ -71,7 +73,7 @@ def rankers_panel(store: Store, stream: Stream, choices: Choices) -> None:
     ):
         with column, st.container(horizontal=len(results) == 1):
             _headline(rankers[result.model_id], result, place, next(iter(results)))
-            if rankers[result.model_id] not in behind:
+            if rankers[result.model_id] not in behind and may(Right.EXPORT):
                 write = partial(export_run, store, stream, result.model_id, choices.yardstick)
                 download(
                     "CheckThat! run file", write, stream, f"{result.model_id}.tsv", f"run-{result.model_id}"
