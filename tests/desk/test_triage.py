@@ -116,7 +116,7 @@ def test_notes_keep_their_lines_and_sources(store, ids):
         with pytest.raises(InputError):
             triage.add_note(store, ids[0], "ann", text, links)
     [note] = triage.notes(store, ids[0])
-    assert (note.text, note.links, note.by) == ("One\n\n  two ?", ("https://example.org/a",), "ann")
+    assert (note.text, note.links, note.by) == ("One\n\n  two \ufffd", ("https://example.org/a",), "ann")
 
 
 def test_a_merge_loses_neither_history_and_later_changes_follow_it(store, ids):
