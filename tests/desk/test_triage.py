@@ -116,7 +116,7 @@ def test_notes_keep_their_lines_and_sources(store, ids):
         with pytest.raises(InputError):
             triage.add_note(store, ids[0], "ann", text, links)
     [note] = triage.notes(store, ids[0])
-    assert (note.text, note.links, note.by) == ("One\n\n  two ?", ("https://example.org/a",), "ann")
+    assert (note.text, note.links, note.by) == ("One\n\n  two \ufffd", ("https://example.org/a",), "ann")
 
 
 def test_a_merge_loses_neither_history_and_later_changes_follow_it(store, ids):
@@ -188,7 +188,7 @@ def test_triage_comes_back_with_a_deleted_streams_posts(store, tips, ids):
     copies = add(store, "copies", [post(9, text="Post 1")])
     assert claims.claim_of(store, tweet_id(9)) == ids[1]
     triage.change(store, ids[:2], "ann", status=Status.DONE)
-    effects = deletion_effects(store, tips)
+    effects = deletion_effects(store, tips.id)
     assert (effects.posts, effects.triaged_claims) == (3, 1)
     for stream in (tips, copies):
         delete_stream(store, stream)

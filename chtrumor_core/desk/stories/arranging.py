@@ -7,21 +7,20 @@ from collections.abc import Collection, Sequence
 
 from chtrumor_core.desk.access import Right, needs
 from chtrumor_core.desk.claims.claims import refuse_mixing_invented
-from chtrumor_core.desk.claims.triage import storable, undo
-from chtrumor_core.desk.factchecks.fact_checks import decide
+from chtrumor_core.desk.factchecks.fact_checks import save_decision
 from chtrumor_core.desk.posts.streams import tidy_name
 from chtrumor_core.desk.stories.stories import standing_story
 from chtrumor_core.errors import InputError
 from chtrumor_core.phrasing import counted
+from chtrumor_core.readers.repair import storable
 from chtrumor_core.records.stories import Story
-from chtrumor_core.records.triage import SETTLED, Field, Status
+from chtrumor_core.records.triage import CHECK_FIELDS, SETTLED, Field, Status
 from chtrumor_core.store import Connection, Store
 from chtrumor_core.store.claims import triage
 from chtrumor_core.store.factchecks import fact_checks
 from chtrumor_core.store.stories import membership
 
 LONGEST_NAME = 150
-_CHECK = (Field.STATEMENT, Field.VERDICT, Field.RATING, Field.PUBLISHED_URL)
 
 
 @needs(Right.TRIAGE)
@@ -76,9 +75,13 @@ def _start_afresh(
 ) -> None:
     matches, confirmed = fact_checks.matches_of(connection, list(claim_ids)), _confirmed_in(connection, rest)
     for claim_id, state in triage.states(connection, claim_ids).items():
-        if all(getattr(state, field) == getattr(rest.state, field) for field in (Field.STATUS, *_CHECK)):
+        if all(
+            getattr(state, field) == getattr(rest.state, field) for field in (Field.STATUS, *CHECK_FIELDS)
+        ):
             status = Status.NEW if state.status in SETTLED else state.status
-            triage.apply(connection, claim_id, {Field.STATUS: status, **dict.fromkeys(_CHECK)}, by, action)
+            triage.apply(
+                connection, claim_id, {Field.STATUS: status, **dict.fromkeys(CHECK_FIELDS)}, by, action
+            )
         for one in matches.get(claim_id, ()):
             if one.confirmed and one.number in confirmed:
                 fact_checks.add_decision(connection, claim_id, one.number, None, by, one.score)
@@ -87,12 +90,12 @@ def _start_afresh(
 @needs(Right.TRIAGE)
 def undo_split(store: Store, story_id: int, claim_ids: Sequence[int], action: str, by: str) -> None:
     """Merges the claims back in, and returns to them the check and the matches that they left behind."""
-    merge(store, claim_ids[0], story_id, by)
-    undo(store, action, by)
-    with store.reading() as connection:
-        confirmed = _confirmed_in(connection, standing_story(connection, story_id))
-    for number in confirmed:
-        decide(store, claim_ids[0], number, True, by, claim_ids)
+    by = tidy_name(by, "person")
+    with store.writing() as connection:
+        _merge(connection, claim_ids[0], story_id, by)
+        triage.revert(connection, action, by, triage.new_action())
+        for number in _confirmed_in(connection, standing_story(connection, story_id)):
+            save_decision(connection, claim_ids, number, True, by)
 
 
 @needs(Right.TRIAGE)
@@ -100,13 +103,17 @@ def merge(store: Store, story_id: int, into: int, by: str) -> list[int]:
     """Returns the claims that moved, which `split` takes out again. Each keeps its own check."""
     by = tidy_name(by, "person")
     with store.writing() as connection:
-        source, target = (standing_story(connection, either) for either in (story_id, into))
-        if source.id == target.id:
-            return []
-        refuse_mixing_invented(connection, source.head, target.head)
-        membership.assign(connection, dict.fromkeys([*source.states, target.id], target.id))
-        # The other name stays with its claim, and shows again if the merge is undone.
-        membership.rename(connection, target.id, target.name or source.name)
-        named = f", “{source.name}”" if source.name else ""
-        triage.record(connection, target.id, Field.STORY, f"Merged in story {source.id}{named}", by)
+        return _merge(connection, story_id, into, by)
+
+
+def _merge(connection: Connection, story_id: int, into: int, by: str) -> list[int]:
+    source, target = (standing_story(connection, either) for either in (story_id, into))
+    if source.id == target.id:
+        return []
+    refuse_mixing_invented(connection, source.head, target.head)
+    membership.assign(connection, dict.fromkeys([*source.states, target.id], target.id))
+    # The other name stays with its claim, and shows again if the merge is undone.
+    membership.rename(connection, target.id, target.name or source.name)
+    named = f", “{source.name}”" if source.name else ""
+    triage.record(connection, target.id, Field.STORY, f"Merged in story {source.id}{named}", by)
     return list(source.states)

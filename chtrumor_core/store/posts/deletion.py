@@ -9,10 +9,9 @@ from chtrumor_core.records.labels import Origin
 from chtrumor_core.store.cases.tables import case_posts
 from chtrumor_core.store.claims.claim_tables import claim_posts, claims
 from chtrumor_core.store.claims.claims import replace_lost_first_posts
-from chtrumor_core.store.claims.triage_tables import triage_events
+from chtrumor_core.store.claims.triage import IS_TRIAGED
 from chtrumor_core.store.engine.statements import in_chunks, unindexed
 from chtrumor_core.store.factchecks.archives import mirror_own_checks
-from chtrumor_core.store.factchecks.tables import match_decisions
 from chtrumor_core.store.pictures import pictures
 from chtrumor_core.store.posts.streams import IN_ANY_STREAM, has_joined, is_member, thread_ids
 from chtrumor_core.store.posts.threads import rebuild
@@ -27,15 +26,11 @@ _REMARKED_ON = exists().where(remarks.c.post_id == posts.c.id)
 _IN_A_CASE = exists().where(case_posts.c.id == posts.c.id)
 _PINNED = exists().where(pins.c.post_id == posts.c.id)
 _NO_STREAM = 0
-_IS_TRIAGED = exists().where(triage_events.c.claim_id == claims.c.id) | exists().where(
-    match_decisions.c.claim_id == claims.c.id
-)
 
 
 @dataclass(frozen=True, slots=True)
 class DeletionEffects:
-    posts: int  # deleted: they are in no other stream, and nobody has annotated them
-    kept_posts: int  # in no other stream either, but kept for people's work on them
+    posts: int  # deleted: they are in no other stream, and nobody's work needs them
     annotations: int  # people's, on any of the stream's posts; all are kept
     gold_labels: int  # deleted
     triaged_claims: int = 0  # left in no stream; each keeps its first post
@@ -46,13 +41,11 @@ def effects(connection: Connection, stream_id: int) -> DeletionEffects:
     def count(*conditions: ColumnElement[bool]) -> int:
         return connection.execute(select(func.count()).where(*conditions)).scalar_one()
 
-    kept = count(_only_in(stream_id), _is_kept(stream_id))
     answered = select(annotations.c.post_id, annotations.c.question).distinct()
     gold = answered.where(annotations.c.stream_id == stream_id).subquery()
     cases = select(func.count(case_posts.c.case_id.distinct())).join_from(case_posts, posts)
     return DeletionEffects(
-        posts=count(_only_in(stream_id)) - kept,
-        kept_posts=kept,
+        posts=count(_only_in(stream_id)) - count(_only_in(stream_id), _is_kept(stream_id)),
         annotations=count(is_member(stream_id), _BY_A_PERSON),
         gold_labels=connection.execute(select(func.count()).select_from(gold)).scalar_one(),
         triaged_claims=count(_only_in(stream_id), _is_last_of_a_triaged_claim(stream_id)),
@@ -125,7 +118,7 @@ def _is_last_of_a_triaged_claim(stream_id: int) -> ColumnElement[bool]:
         memberships.c.stream_id != stream_id,
     )
     return exists().where(
-        claims.c.post_id == posts.c.id, claims.c.merged_into.is_(None), _IS_TRIAGED, ~goes_on
+        claims.c.post_id == posts.c.id, claims.c.merged_into.is_(None), IS_TRIAGED, ~goes_on
     )
 
 

@@ -11,25 +11,17 @@ import numpy as np
 from chtrumor_core.models.claims.matching.cross_encoder import CrossEncoder
 from chtrumor_core.models.claims.matching.embedding import MatchingEmbedder
 from chtrumor_core.models.claims.matching.index import ArchiveIndex
-from chtrumor_core.models.claims.matching.judging import judge
+from chtrumor_core.models.claims.matching.judging import Hit, judge
 from chtrumor_core.models.claims.matching.texts import document_for, is_in_an_unknown_language, share_repeated
 from chtrumor_core.models.claims.matching.weights import WORTH_READING, Features, Logistic, Weights
 from chtrumor_core.models.claims.verifier import Verifier
 from chtrumor_core.models.claims.verifies import Verifies
 from chtrumor_core.progress import Progress, silent
-from chtrumor_core.records.fact_checks import THIS_DESK, FactCheck
+from chtrumor_core.records.fact_checks import FactCheck
 
 CANDIDATES = 8
 _COPIES_CONSIDERED = 50
 _COPY_FROM = 0.6  # the share of a claim that a post must repeat, in a language that the models lack
-
-
-@dataclass(frozen=True, slots=True)
-class Hit:
-    position: int  # in the index
-    score: float
-    likely: bool = False
-    debunks: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,27 +50,17 @@ class Matcher:
     def match(
         self, index: ArchiveIndex, query: str, vector: np.ndarray, weights: Weights, top: int
     ) -> list[Hit]:
-        """Best first. `query` is from `query_for`, and `vector` is its embedding."""
+        """Returns the hits, best first. `query` is from `query_for`, and `vector` is its embedding."""
         if is_in_an_unknown_language(query):
             return _near_copies(index, query, vector, top)
         hits = self.retrieve(index, query, vector, weights, max(top, CANDIDATES))
-        checks = [index.checks[hit.position] for hit in hits]
-        judged = judge(
-            self.verifier, query, [one.claim for one in checks], [hit.score for hit in hits], weights
-        )
-        for place, (hit, one, check) in enumerate(zip(hits, judged, checks, strict=True)):
-            score, likely = one.score, one.likely
-            # The desk's statement may be terse. Its own checks have the checked post as their title.
-            if check.publisher == THIS_DESK and check.title and not likely:
-                (by_post,) = judge(self.verifier, query, [check.title], [hit.score], weights)
-                score, likely = max(score, by_post.score), by_post.likely
-            hits[place] = Hit(hit.position, score, likely, one.debunks and not check.is_a_headline)
-        return sorted(hits, key=lambda hit: -hit.score)[:top]
+        judged = judge(self.verifier, query, hits, index.checks, weights)
+        return sorted(judged, key=lambda hit: -hit.score)[:top]
 
     def retrieve(
         self, index: ArchiveIndex, query: str, vector: np.ndarray, weights: Weights, size: int = CANDIDATES
     ) -> list[Hit]:
-        """Best first, before the verifier has read them."""
+        """Returns the hits, best first, before the verifier has read them."""
         return self.shortlist(index, query, vector, weights, size).hits(weights.final)
 
     def shortlist(
@@ -91,7 +73,7 @@ class Matcher:
         best = leading[np.argsort(-scores[leading], kind="stable")[:size]]
         is_read = (scores[best] >= WORTH_READING) & index.both_english(vector)[best]
         pairs = [(query, index.documents[at]) for at in best[is_read]]
-        # The model was taught questions and passages. Neither text is one, and both orders beat either.
+        # The model was trained on questions and passages. These texts are neither, so it reads both orders.
         forward, backward = self.cross_encoder.relevance([*pairs, *((b, a) for a, b in pairs)]).reshape(2, -1)
         read = {name: values[best[is_read]] for name, values in features.items()}
         return Shortlist(best, scores[best], is_read, read | {"post_first": forward, "check_first": backward})
