@@ -59,13 +59,15 @@ def serve(tmp_path, home, request):
     """Starts a dashboard on this test's workspace, with further flags and environment variables if given.
 
     `as_command` starts it as a user does, which variables need that a library reads as it loads.
-    Otherwise only a test marked `real_encoder` has the verifier, since that takes seconds a story.
+    Otherwise posts are grouped by their words, which is quicker, unless the test is marked `real_encoder`.
     """
     started = []
 
     def start(*flags, as_command=False, **environment):
-        dashboard = (Dashboard if as_command else ForkedDashboard)(tmp_path / "server.log", *flags, **environment)
-        dashboard.has_verifier = bool(request.node.get_closest_marker("real_encoder"))
+        dashboard = (Dashboard if as_command else ForkedDashboard)(
+            tmp_path / "server.log", *flags, **environment
+        )
+        dashboard.has_real_grouping = bool(request.node.get_closest_marker("real_encoder"))
         started.append(dashboard)
         return dashboard.start()
 

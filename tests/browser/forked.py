@@ -6,21 +6,20 @@ import sys
 from unittest import mock
 
 from chtrumor_core.cli import main
-from chtrumor_core.models.claims.verifier import Verifier
 from chtrumor_core.worker import runner
 from tests.browser.dashboard import Dashboard
-from tests.embedders import UnsureVerifier
+from tests.embedders import grouper_with
 
 _forking = multiprocessing.get_context("forkserver")
 _forking.set_forkserver_preload(["tests.browser.preloaded"])
 
 
 class ForkedDashboard(Dashboard):
-    has_verifier = True
+    has_real_grouping = True
 
     def launch(self, arguments, environment):
         self.process = _started(_serve, self.log, environment, arguments)
-        self.worker = _started(_work, self.log, environment, self.has_verifier)
+        self.worker = _started(_work, self.log, environment, self.has_real_grouping)
 
     def is_running(self):
         return self.process.is_alive()
@@ -53,8 +52,8 @@ def _serve(arguments):
         main()
 
 
-def _work(has_verifier):
-    if not has_verifier:
-        Verifier.read = UnsureVerifier().read
+def _work(has_real_grouping):
+    if not has_real_grouping:
+        runner._TASKS = [grouper_with if task is runner.Grouper else task for task in runner._TASKS]
     os.dup2(multiprocessing.parent_process().sentinel, 0)  # which closes if the tests are killed
     runner.main()

@@ -42,7 +42,7 @@ def test_a_story_is_dismissed_comes_back_and_is_split_merged_and_rated(page, ser
     page.goto(f"{dashboard.url}/?q=soldiers")
     expect(wells.locator(".mark")).to_have_text("Dismissed")
 
-    dashboard.stop()  # its worker has the real encoders
+    dashboard.stop()  # or its worker would group the post at the same time
     arrive(store, {6: f"{WELLS} foreign agents"})
     rank(store)
     page.goto(dashboard.start().url)
@@ -66,7 +66,7 @@ def test_a_story_is_dismissed_comes_back_and_is_split_merged_and_rated(page, ser
     panel.get_by_role("button", name="Undo").click()
     expect(panel.get_by_role("heading")).to_have_text("3 wordings")
 
-    choose(page, "Rename")
+    choose(page, "Name it")
     page.get_by_label("The story's name").fill("Wells <b>again</b>")
     page.keyboard.press("Enter")
     expect(page.locator(".story-name")).to_have_text("Wells <b>again</b>")

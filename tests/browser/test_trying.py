@@ -71,6 +71,12 @@ def test_a_pasted_thread_is_read_questioned_and_kept(page, serve):
     heads.locator(".hm image").hover(force=True)  # its middle: reply 3 looks at itself
     weight = model.study(thread).heads.weights[1][3][3]
     expect(heads.locator(".hovertext")).to_contain_text(re.compile(rf"<img src=.*gives {weight:.2%}"))
+    page.set_viewport_size({"width": 390, "height": 844})
+    expect(heads.locator(".hm image")).to_be_hidden()
+    expect(heads.locator(".phone-bars li").nth(3)).to_contain_text("Reply 3 <img src=")
+    expect(heads.locator(".phone-bars .bar:visible")).to_have_count(7 * 3)
+    panel.get_by_role("tab", name="Weight beside effect").click()
+    expect(panel.locator(".phone-bars .bar:visible")).to_have_count(2 * 6)
     assert (page.title(), rows(store, "SELECT id FROM posts")) == ("Try a thread · chtrumor", [])
 
     open_menu(page, "Keep this thread")

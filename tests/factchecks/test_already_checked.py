@@ -18,6 +18,7 @@ from chtrumor_core.store.claims.claim_tables import claims as claims_table
 from chtrumor_core.store.factchecks.fact_checks import already_checked
 from chtrumor_core.store.live import origins
 from chtrumor_core.store.queue.query import QueueQuery
+from chtrumor_core.ui.claim.already_checked import exhibit_of
 from chtrumor_core.worker.tasks import matching
 from tests.workspaces import RANKER, add, post, rows, score
 
@@ -223,7 +224,10 @@ def test_a_deleted_posts_text_leaves_the_desks_own_archive(store, work_off):
     triage.change(store, [first], "Ann", status="done", verdict="false")
     again = claim(store, 2, BRIDGE_AGAIN)
     work_off()
-    fact_checks.decide(store, again, fact_checks.best_matches(store, [again])[again].number, True, "Ann")
+    match = fact_checks.best_matches(store, [again])[again]
+    assert "casino" in match.check.claim
+    assert "rated this claim as False" in exhibit_of(match).text  # which a pin would keep
+    fact_checks.decide(store, again, match.number, True, "Ann")
     with store.writing() as connection:
         origins.blank(connection, [post(1, text=BRIDGE)])
     work_off()

@@ -92,12 +92,14 @@ def _row(store: Store, found: LookUp, match: Match, place: str, board: Pinboard 
                     label, key=f"decide-{key}-{value}", on_click=_decide, args=(store, found, match, value)
                 )
             if board:
-                board.button(_exhibit(match), place=f"-{match.number}")
+                board.button(exhibit_of(match), place=f"-{match.number}")
 
 
-def _exhibit(match: Match) -> Exhibit:
+def exhibit_of(match: Match) -> Exhibit:
+    """Our own check may have only a post's words for its claim. A pin must not outlive that post with them."""
     check = match.check
-    rated = f"rated “{check.claim}” as {check.rating}" if check.rating else f"checked “{check.claim}”"
+    claim = "this claim" if match.own_claim_id and not check.title else f"“{check.claim}”"
+    rated = f"rated {claim} as {check.rating}" if check.rating else f"checked {claim}"
     when = f" on {day(check.published)}" if check.published else ""
     return Exhibit(Kind.FACT_CHECK, text=f"{check.publisher or match.archive} {rated}{when}.", url=check.url)
 

@@ -90,7 +90,7 @@ def heading(store: Store, opened: OpenStory, view: QueueView | None) -> None:
     st.html(Path(__file__).with_name("story.css"))
     story, conversation = opened.story, opened.top.conversation
     with st.container(horizontal=True, wrap=False, vertical_alignment="center"):
-        st.html(f'<h2 class="story-name">{escape(story.name or f"Story {story.id}")}</h2>')
+        st.html(f'<h2 class="story-name">{escape(story.name or "Story")}</h2>')
         if may(Right.TRIAGE):
             _rename(store, story)
     if conversation is None:
@@ -113,7 +113,10 @@ def _rename(store: Store, story: Story) -> None:
     def save() -> None:
         arranging.rename(store, story.id, st.session_state[key], annotator())
 
-    with st.popover("Rename", type="tertiary"), st.form(f"rename-{story.id}", border=False):
+    with (
+        st.popover("Rename" if story.name else "Name it", type="tertiary"),
+        st.form(f"rename-{story.id}", border=False),
+    ):
         st.text_input(
             "The story's name", story.name or "", key=key, max_chars=arranging.LONGEST_NAME, width=320
         )
