@@ -1,4 +1,4 @@
-"""The server and its worker, forked from a process that has loaded the libraries. That saves seconds a test."""
+"""The server and its worker, forked from a process that has already loaded the libraries."""
 
 import multiprocessing
 import os

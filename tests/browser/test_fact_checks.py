@@ -1,5 +1,6 @@
 """From a file of fact-checks to a confirmed match, and a search of Google's."""
 
+import pytest
 from playwright.sync_api import expect
 
 from chtrumor_core.desk.claims.claims import claim_of
