@@ -58,7 +58,7 @@ def written_threads(files: Iterable[Path]) -> list[Post]:
 def with_plain_replies(posts: Sequence[Post]) -> list[Post]:
     """Adds replies such as "Not true" under each source that asserts its rumour.
 
-    Other replies change their stance with the rumour's wording. Without these, a model turns all of them round.
+    Other replies change stance with the rumour's wording. Without these, a model learns that all do.
     """
     rows, chance, found = rows_of(FOLDER / "plain-replies.tsv"), random.Random(0), list(posts)
     foreign = [row for row in rows if row["language"] != "en"]

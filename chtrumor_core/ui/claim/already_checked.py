@@ -96,7 +96,7 @@ def _row(store: Store, found: LookUp, match: Match, place: str, board: Pinboard 
 
 
 def exhibit_of(match: Match) -> Exhibit:
-    """Our own check may have only a post's words for its claim. A pin must not outlive that post with them."""
+    """Our own check's claim may be a post's words, which a pin must not keep once the post is deleted."""
     check = match.check
     claim = "this claim" if match.own_claim_id and not check.title else f"“{check.claim}”"
     rated = f"rated {claim} as {check.rating}" if check.rating else f"checked {claim}"
