@@ -14,6 +14,7 @@ from chtrumor_core.records.predictions import Abstention
 from chtrumor_core.ui.shared.palette import STANCE_COLOURS, STANCE_WORDS, VERACITY_COLOURS
 from chtrumor_core.writers.case_study import STYLE, wording, write_html
 from chtrumor_core.writers.case_study.masking import masked
+from chtrumor_core.writers.case_study.timeline import Stretch
 from tests.cases.saved import POSTS, case_of, reading_of
 from tests.workspaces import post, tweet_id
 
@@ -45,6 +46,18 @@ def test_the_figure_has_the_source_then_the_five_heaviest_replies_with_their_eff
         assert said in page
     assert "mine is open" in words(html, "details")[0]
     assert "Invented" not in page and "Seen in training" not in page
+
+
+def test_the_timeline_in_words_names_each_other_leaning_once():
+    def said(*verdicts):
+        return wording.history([Stretch(one, 0, 1, first) for first, one in enumerate(verdicts)])
+
+    true, false = Veracity.TRUE, Veracity.FALSE
+    assert said(None, false) == "Leans false from about reply 1 on."
+    assert (
+        said(None, true, false, true, false) == "Leans false from about reply 4 on. Earlier it leaned true."
+    )
+    assert said(true, false, None) == "No verdict from about reply 2 on. Earlier it leaned true, then false."
 
 
 def test_the_models_verdict_and_peoples_stand_apart():
@@ -121,11 +134,29 @@ def test_a_masked_file_names_no_account_id_link_or_exact_time():
         ("maria", "Maria is wrong", "@user1 is wrong"),
         ("ann", "call 612 345 678 now, or 6135550100 today", "call [phone] now, or [phone] today"),
         *(
+            ("ann", f"It is {number}.", "It is [phone].")
+            for number in (
+                "07700 900123",
+                "07700900123",
+                "(020) 7946 0958",
+                "06 39 98 12 34",
+                "0171/3920045",
+                "0044 7700 900123",
+                "(11) 91234-5678",
+                "98765 43210",
+                "612 34 56 78",
+            )
+        ),
+        ("ann", "Tel.555-0100, or call me on 9123 4567", "Tel.[phone], or call me on [phone]"),
+        *(
             ("ann", amount, amount)
             for amount in (
                 "1400000000, $1234567890 and 1234567890 doses",
                 "100 000 000, 1.234.567.890 or 331 449 281 people",
                 "100000000000 dollars",
+                "01.02.2020 12:30, open 0900-1700, p = 0.000012345",
+                "1234567 cases in 2019-2020, aged 18 2019-2020, or 60000-70000",
+                "They call 5000000 deaths a hoax",
             )
         ),
         ("ann", "meet @ 5, 3.5/10 and/or $20", "meet @ 5, 3.5/10 and/or $20"),

@@ -8,6 +8,7 @@ from spellchecker import SpellChecker
 
 from chtrumor_core.records.cases import Case
 from chtrumor_core.records.posts import Post, Thread
+from chtrumor_core.writers.phones import MAYBE_A_PHONE, is_phone
 
 # A shorter handle, written without its "@", is masked only as spelled: "WHO", but not "who".
 _ANY_CASE_FROM = 5
@@ -24,19 +25,12 @@ _MENTION = rf"(?:[@＠]|{_STARTS}/?u/)(?P<mention>{_NAME}|\w+)(?P<server>@{_HOST
 _PARTS = (
     rf"(?P<link>(?:(?:https?|at)://|{_STARTS}(?:www\.|did:(?:plc|web):|{_HOST}/))\S*[^\s.,;:!?)\]'\"”’…])",
     rf"(?P<email>(?<![\w.+\-])[A-Za-z0-9_.+\-]+@{_HOST})",
-    r"(?P<phone>(?<![\w.,])(?:\+\d[\d ().\-]{7,16}\d|\d{1,3}(?P<gap>[ .])\d{3}(?:(?P=gap)\d{3})+(?!\d)"
-    r"|\(?\d{3,5}\)?[ .\-]?\d{3}[ .\-]\d{3,4}|\d{10})(?!\w))",
+    MAYBE_A_PHONE,
     _MENTION,
-    rf"(?P<word>{_NAME})",
+    rf"(?P<word>(?:tel|phone|ph|mob)(?=[.\-]\d)|{_NAME})",  # "Tel.555-0100" is not one word
 )
 _LONG_NUMBER = re.compile(r"\d{11,}")
 _WORD_BOUNDARY = re.compile(r"(?<=_)|(?=_)|(?<=[a-z])(?=[A-Z\d])|(?<=[A-Z])(?=[A-Z][a-z])")
-_MAY_BE_AN_AMOUNT = re.compile(r"[1-9]\d{9}|[1-9]\d{0,2}(?:[ .]\d{3})+")
-_ABOUT_PHONES = re.compile(
-    r"\b(?:call|ring|dial|text|sms|tel|(?:tele)?phone|mobile|cell|hotline|helpline|whatsapp|contact|reach me"
-    r"|(?:my|his|her|their|our|this) number|llam\w+|tel[eé]fono)\b|[📞☎📱]",
-    re.IGNORECASE,
-)
 
 
 def masked(case: Case) -> Case:
@@ -110,7 +104,7 @@ class _Mask:
         if found["link"]:
             return "[link]"
         if found["phone"]:
-            return found[0] if _is_amount(found) else "[phone]"
+            return "[phone]" if is_phone(found) else self._words(found[0])
         if found["email"]:
             return self._alias(found[0]) if found[0].casefold() in self._accounts else "[address]"
         if found["mention"]:
@@ -168,18 +162,6 @@ class _Mask:
 @cache
 def _dictionary(language: str) -> SpellChecker:
     return SpellChecker(language)
-
-
-def _is_amount(number: re.Match[str]) -> bool:
-    """Ten digits, or digits in groups of three, may be an amount or a phone number."""
-    if not _MAY_BE_AN_AMOUNT.fullmatch(number[0]):
-        return False
-    before, after = number.string[: number.start()], number.string[number.end() :]
-    if before.rstrip().endswith(("$", "€", "£", "₹")) or number[0].endswith("0000"):
-        return True
-    has_unit = re.match(r" ?[$€£₹]| [^\W\d]{3}", after)
-    is_unlike_a_phone = number[0].endswith("000") or (number["gap"] and len(number[0]) != len("123 456 789"))
-    return bool(has_unit or is_unlike_a_phone) and not _ABOUT_PHONES.search(number.string)
 
 
 def _without_ids(word: str) -> str:

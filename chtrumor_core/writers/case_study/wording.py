@@ -78,8 +78,9 @@ def history(stretches: Sequence[Stretch]) -> str:
     last = stretches[-1]
     if len(stretches) == 1:
         return f"{verdict(last.verdict)} throughout."
-    before = " or ".join(dict.fromkeys(verdict(one.verdict).lower() for one in stretches[:-1]))
-    return f"{verdict(last.verdict)} from about reply {last.first:,} on. Earlier: {before}."
+    others = dict.fromkeys(one.verdict for one in stretches if one.verdict and one.verdict != last.verdict)
+    earlier = f" Earlier it leaned {', then '.join(others)}." if others else ""
+    return f"{verdict(last.verdict)} from about reply {last.first:,} on.{earlier}"
 
 
 def marks(snapshot: Snapshot) -> list[str]:
