@@ -58,7 +58,7 @@ def test_a_draft_holds_what_was_pinned_and_only_the_links_and_handles_that_were_
     stream = two_rumours(store)
     arrive(
         store,
-        {6: f"{WELLS} @neighbour </script> *agents*"},
+        {6: f"{WELLS} @neighbour 07700 900123 </script> *agents*"},
         url="https://x.com/secretive/status/6",
         author="secretive",
     )
@@ -81,7 +81,8 @@ def test_a_draft_holds_what_was_pinned_and_only_the_links_and_handles_that_were_
     draft = draft_of(store, key)
     for page in (draft.page(), MarkdownIt().render(draft.markdown())):
         shown = (
-            "Wells &lt;/script&gt; *bad*",
+            "Fact-check: “Wells &lt;/script&gt; *bad*”",
+            "@… [phone]",
             "Rating: False",
             "An account on X, 1 May 2024",
             "Reviewed by Ann for",

@@ -12,6 +12,7 @@ from chtrumor_core.records.newsroom import Newsroom
 from chtrumor_core.writers.briefing.documents import markdown_environment
 from chtrumor_core.writers.claim_review import FinishedCheck, claim_review
 from chtrumor_core.writers.links import is_web_address, split_at_links
+from chtrumor_core.writers.phones import without_phones
 from chtrumor_core.writers.templating import html_environment
 
 _PACKAGE = "chtrumor_core.writers.draft"
@@ -67,6 +68,10 @@ class Draft:
         state = self.check.state
         return {
             "state": state,
+            # Without the prefix, a shared link or a search result would show the rumour as a headline.
+            "headline": f"Fact-check: “{state.statement}”"
+            if state.statement
+            else "The claim is not stated yet",
             "newsroom": self.newsroom,
             "invented": self.invented,
             "rated_on": state.verdict_at and day(state.verdict_at),
@@ -105,12 +110,15 @@ def _entry(pin: Pin, public: Collection[str]) -> _Entry:
 
 
 def _quoted(text: str, public: Collection[str], with_links: bool) -> str:
-    """Hides the mentions and links that nobody made public, because they may identify an account."""
+    """Hides the mentions, links and phone numbers that nobody made public, since they identify people."""
 
     def masked(mention: re.Match[str]) -> str:
         return mention[0] if mention[1].casefold() in public else "@…"
 
+    def words(part: str) -> str:
+        return _MENTION.sub(masked, part if with_links else without_phones(part))
+
     return "".join(
-        (part if with_links else "[link]") if is_link else _MENTION.sub(masked, part)
+        (part if with_links else "[link]") if is_link else words(part)
         for part, is_link in split_at_links(LEADING_HANDLES.sub("", text))
     )
