@@ -7,7 +7,11 @@ export default function ({ parentElement, data }) {
     for (const link of stage.querySelectorAll("a")) link.target = "_blank";
   }
   // This runs again on every update, and a second listener's request would be refused.
-  stage.present ??= (event) => event.target.closest(".st-key-full-screen button") && stage.requestFullscreen?.();
+  stage.present ??= (event) => {
+    if (!event.target.closest(".st-key-full-screen button")) return;
+    stage.requestFullscreen?.();
+    stage.focus({ preventScroll: true }); // so that the keys and a clicker scroll the case
+  };
   document.addEventListener("click", stage.present);
   return () => document.removeEventListener("click", stage.present);
 }

@@ -8,6 +8,7 @@ from chtrumor_core.records.cases import Case
 from chtrumor_core.writers.case_study import STYLE, body_html
 
 _FULL_SCREEN = """
+.projected { outline: none; }
 .projected:fullscreen {
   box-sizing: border-box; padding: 2vw 2.5vw; overflow-y: auto; background: light-dark(#fcfcfa, #13171c);
 }
@@ -15,7 +16,7 @@ _FULL_SCREEN = """
 
 _component = st.components.v2.component(
     "case_stage",
-    html='<div class="projected"></div>',
+    html='<div class="projected" tabindex="-1"></div>',
     js=Path(__file__).with_name("stage.js").read_text(encoding="utf-8"),
     css=STYLE + _FULL_SCREEN,
 )
