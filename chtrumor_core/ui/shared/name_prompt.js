@@ -65,6 +65,14 @@ class NamePrompt {
 }
 
 function clickWhenIdle(button) {
-  if (document.querySelector("[data-test-script-state=notRunning]")) button.click();
+  if (document.querySelector("[data-test-script-state=notRunning]")) onPage(button)?.click();
   else setTimeout(() => clickWhenIdle(button), 100);
+}
+
+// A rerun may have replaced the button. The new one has the same key.
+function onPage(button) {
+  if (button.isConnected) return button;
+  const classes = button.closest("[data-testid=stElementContainer]")?.classList ?? [];
+  const key = [...classes].find((name) => name.startsWith("st-key-"));
+  return key && document.querySelector(`.${key} button`);
 }
