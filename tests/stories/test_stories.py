@@ -17,6 +17,7 @@ from chtrumor_core.store.factchecks import archives
 from chtrumor_core.store.live import origins
 from chtrumor_core.store.queue import queue
 from chtrumor_core.store.queue.query import Sort
+from chtrumor_core.ui.queue.card_face import return_note
 from chtrumor_core.worker.tasks import grouping
 from tests.embedders import UnsureVerifier, WordEmbedder, group_all
 from tests.stories.rumours import BANKS, WELLS, arrive, cards, claim, decide, story, two_rumours
@@ -55,6 +56,8 @@ def test_a_dismissed_story_comes_back_with_a_new_wording_that_nobody_has_seen(st
     assert cards(store, stream) == [(4, 2), (1, 4)]  # in the place of its new wording
     [back] = [one.back for one in standings(store, [claim(store, 1)], by_story=True).values()]
     assert (back.was, back.new_wordings, back.newest.id) == (Status.DISMISSED, 1, tweet_id(6))
+    assert "foreign agents" in return_note(back, *copies(store, 1))
+    assert "foreign agents" not in return_note(back, back.newest)  # the card shows it already
     decide(store, 1, Status.DISMISSED)
     assert cards(store, stream) == [(4, 2)]
 

@@ -11,7 +11,7 @@ from chtrumor_core.phrasing import counted
 from chtrumor_core.records.conversations import is_reply
 from chtrumor_core.records.fact_checks import Match
 from chtrumor_core.records.languages import language_name
-from chtrumor_core.records.posts import Stance
+from chtrumor_core.records.posts import Post, Stance
 from chtrumor_core.records.predictions import two_places
 from chtrumor_core.records.spread import WINDOWS, Period, Spread
 from chtrumor_core.records.triage import ClaimState, Harm
@@ -50,7 +50,7 @@ def card_face(card: Card, view: QueueView, labels: list[str], *, can_decide: boo
         f'<article class="card" data-item="{escape(post.id)}">'
         f'<div class="rank quiet">{format(entry.rank, ",") if entry.rank else ""}{_TICK_BOX}</div>'
         f"{score_block(entry.scored)}"
-        f'<div class="said">{_return(card.standing.back)}{title}{body}'
+        f'<div class="said">{return_note(card.standing.back, post)}{title}{body}'
         f"{byline(facts)}{_spread(card, view)}</div>"
         f'<div class="decide">{_BUTTONS * can_decide}</div></article>'
     )
@@ -68,12 +68,14 @@ def _model_chips(card: Card) -> list[str]:
     return chips
 
 
-def _return(back: Return | None) -> str:
+def return_note(back: Return | None, shown: Post) -> str:
     if back is None:
         return ""
     cause = counted(back.new_wordings, "new wording") if back.new_wordings else "it has grown sharply"
     mark = chip(f"Back: {cause}", tint=CAUTION) + quiet(f"It was {back.was.label.lower()}.")
-    newest = f'<div class="quote">{post_body(back.newest, fold=True)}</div>' if back.newest else ""
+    newest = ""
+    if back.newest and back.newest.text != shown.text:
+        newest = f'<div class="quote">{post_body(back.newest, fold=True)}</div>'
     return f'<div class="back"><div class="chips">{mark}</div>{newest}</div>'
 
 
