@@ -227,6 +227,9 @@ class Deck {
     face.dataset.post = card?.id ?? "";
     face.innerHTML = card?.html ?? ""; // escaped by the server's markup module
     face.scrollTop = 0;
+    // On a small screen, the source and the parent would push the post that is asked about out of view.
+    const [box, asked] = [face, face.querySelector(".asked")].map((one) => one?.getBoundingClientRect());
+    if (asked) face.scrollTop = Math.min(asked.top - box.top, asked.bottom - box.bottom + 8);
     if (!card) return this.drawEnding(face);
     for (const text of card.comments) {
       const comment = face.querySelector(".comments").appendChild(element("div", { className: "post-text comment" }));

@@ -104,7 +104,7 @@ def _ruling_form(store: Store, post_id: str, question: Question, ruling: str | N
 
     with (
         st.form(key, border=False, enter_to_submit=False),
-        st.container(horizontal=True, vertical_alignment="center", gap="xsmall"),
+        st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key=f"wraps-{key}"),
     ):
         st.text_input(
             "Reason",
