@@ -64,4 +64,4 @@ def _face(case: ListedCase) -> str:
 
 def _excerpt(text: str) -> str:
     lines = textwrap.wrap(" ".join(text.split()), _EXCERPT_CHARACTERS) or [""]
-    return lines[0] + "…" * (len(lines) > 1)
+    return f"{lines[0].rstrip('.,')}…" if len(lines) > 1 else lines[0]

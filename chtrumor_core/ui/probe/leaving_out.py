@@ -86,9 +86,9 @@ def _chosen_rows(replies: Sequence[NumberedPost], key: str) -> list[int]:
     table = [
         {
             "No.": one.number,
-            "Attention": 100 * one.read.attention,
+            "Reply": one.words,  # early, since a phone has room for only two columns
             "Stance": STANCE_WORDS[one.read.likeliest_stance],
-            "Reply": one.words,
+            "Attention": 100 * one.read.attention,
             "Account": f"@{one.post.author}" if one.post.author else "",
         }
         for one in replies

@@ -65,7 +65,8 @@ def story(timeline: Sequence[Outcome]) -> str:
         return "At none of these points would the model have given a verdict."
     if last.verdict is None:
         latest = next(point for point in reversed(timeline) if point.verdict)
-        return f"It leaned {latest.verdict} after {_replies(latest)}, and gives no verdict on all of them."
+        earlier = f"It leaned {latest.verdict} after {_replies(latest)}"
+        return f"{earlier}, but gives no verdict after {last.replies:,}."
     *_, (_, stretch) = ((verdict, list(run)) for verdict, run in groupby(timeline, lambda one: one.verdict))
     others = " and ".join(sorted(verdicts - {last.verdict}))
     earlier = f" Earlier it leaned {others}." if others else ""

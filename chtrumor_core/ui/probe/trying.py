@@ -40,7 +40,7 @@ def paste_box() -> PastedThread | None:
             key=_SPLIT,
             persist_state="session",
             label_visibility="collapsed",
-            width=215,
+            width=240,
         )
         label, new = ("Clear", "") if text else ("Start from an invented example", example_text())
         change = {_TEXT: new, _SPLIT: next(iter(_SPLITS))}
