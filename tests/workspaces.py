@@ -35,6 +35,7 @@ _SERVER = pytest.StashKey()
 
 only_sqlite = pytest.mark.parametrize("store", ["sqlite"], indirect=True)
 on_both_engines = pytest.mark.parametrize("database", ENGINES, indirect=True)  # for browser tests
+on_postgres = pytest.mark.parametrize("database", ["postgres"], indirect=True)  # for browser tests
 only_postgres = pytest.mark.parametrize("store", ["postgres"], indirect=True)
 
 

@@ -29,13 +29,13 @@ def browser():
 
 @pytest.fixture(autouse=True)
 def database(request, home):
-    """SQLite, unless the test is marked `on_both_engines`."""
+    """SQLite, unless the test is marked `on_postgres` or `on_both_engines`."""
     if getattr(request, "param", None) == "postgres":
         use_postgres(request)
 
 
 @pytest.fixture
-def page(browser, tmp_path):
+def page(browser, tmp_path, request):
     """Fails the test if the page asks any other host for anything, or shows an exception."""
     context = browser.new_context(viewport={"width": 1366, "height": 768}, ignore_https_errors=True)
     context.set_default_timeout(PATIENCE_MS)
@@ -47,8 +47,10 @@ def page(browser, tmp_path):
         "console",
         lambda message: message.type == "error" and print("console:", message.text, message.location["url"]),
     )
+    failures = request.session.testsfailed
     yield page
-    page.screenshot(path=tmp_path / "last.png")  # for whoever looks into a failure
+    if request.session.testsfailed > failures:
+        page.screenshot(path=tmp_path / "last.png")
     exceptions = page.get_by_test_id("stException").count()
     context.close()
     assert (outside, exceptions) == ([], 0)
@@ -59,7 +61,8 @@ def serve(tmp_path, home, request):
     """Starts a dashboard on this test's workspace, with further flags and environment variables if given.
 
     `as_command` starts it as a user does, which variables need that a library reads as it loads.
-    Otherwise posts are grouped by their words, which is quicker, unless the test is marked `real_encoder`.
+    Otherwise, unless the test is marked `real_encoder`, the worker groups posts by their words,
+    and looks up a claim's fact-checks only when its page is opened. That saves time.
     """
     started = []
 
@@ -67,7 +70,7 @@ def serve(tmp_path, home, request):
         dashboard = (Dashboard if as_command else ForkedDashboard)(
             tmp_path / "server.log", *flags, **environment
         )
-        dashboard.has_real_grouping = bool(request.node.get_closest_marker("real_encoder"))
+        dashboard.is_quick = not request.node.get_closest_marker("real_encoder")
         started.append(dashboard)
         return dashboard.start()
 

@@ -15,11 +15,11 @@ _forking.set_forkserver_preload(["tests.browser.preloaded"])
 
 
 class ForkedDashboard(Dashboard):
-    has_real_grouping = True
+    is_quick = False
 
     def launch(self, arguments, environment):
         self.process = _started(_serve, self.log, environment, arguments)
-        self.worker = _started(_work, self.log, environment, self.has_real_grouping)
+        self.worker = _started(_work, self.log, environment, self.is_quick)
 
     def is_running(self):
         return self.process.is_alive()
@@ -52,8 +52,14 @@ def _serve(arguments):
         main()
 
 
-def _work(has_real_grouping):
-    if not has_real_grouping:
-        runner._TASKS = [grouper_with if task is runner.Grouper else task for task in runner._TASKS]
+class _MatchingWhenAsked(runner.Matching):
+    def pending(self, connection):
+        return not self.is_background(connection) and super().pending(connection)
+
+
+def _work(is_quick):
+    if is_quick:
+        quicker = {runner.Grouper: grouper_with, runner.Matching: _MatchingWhenAsked}
+        runner._TASKS = [quicker.get(task, task) for task in runner._TASKS]
     os.dup2(multiprocessing.parent_process().sentinel, 0)  # which closes if the tests are killed
     runner.main()

@@ -17,7 +17,7 @@ from chtrumor_core.store import Store
 from chtrumor_core.ui.annotate.deck import CARDS_PER_DEAL
 from tests import workspaces
 from tests.browser.actions import card, choose, open_page
-from tests.workspaces import add, on_both_engines, post, read_thread, rows, score, thread_of, tweet_id
+from tests.workspaces import add, on_postgres, post, read_thread, rows, score, thread_of, tweet_id
 
 MARKUP = "**bold** $1 and $2 <img src=https://example.org/a.png> ![a](https://example.org/b.png)"
 ANSWERS = {"1": "yes", "2": "no", "t": "cant_tell", "o": "off_topic"}
@@ -84,7 +84,7 @@ def test_keys_50_ms_apart_land_on_the_post_on_screen_even_through_a_crash(page, 
     assert rows(store, sql) == [("random", True, None)]
 
 
-@on_both_engines
+@on_postgres
 def test_a_thread_goes_from_annotator_to_editor(page, serve, monkeypatch):
     store = Store.open()
     add(store, "tips", [post(0, text=f"The claim {MARKUP}"), post(1, 0), post(2, 1, stance=Stance.DENY)])

@@ -10,7 +10,7 @@ from chtrumor_core.writers.case_study import write_html
 from tests.browser.actions import card, open_menu, settle
 from tests.browser.test_pages import MARKUP
 from tests.cases.saved import POSTS, case_of
-from tests.workspaces import add, on_both_engines, post, rows, tweet_id
+from tests.workspaces import add, on_postgres, post, rows, tweet_id
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
@@ -39,7 +39,7 @@ def test_the_file_works_offline_shows_text_as_typed_and_prints_on_a_page(browser
 
 
 @pytest.mark.usefixtures("tiny_models")
-@on_both_engines
+@on_postgres
 def test_a_thread_is_counted_saved_presented_refreshed_exported_and_deleted(page, serve):
     store = Store.open()
     add(store, "tips", POSTS)

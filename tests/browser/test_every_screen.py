@@ -4,7 +4,7 @@ from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
+from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect
 
 from chtrumor_core.desk.annotation.annotating import annotate
@@ -51,7 +51,11 @@ CHARTS_FIT = """[...document.querySelectorAll(".js-plotly-plot svg.main-svg")]
   .every((chart) => chart.getBoundingClientRect().right <= innerWidth)"""
 OURS = {"exclude": ["[data-testid=stSidebarNav]"]}  # Streamlit's list of pages is no valid list
 # Streamlit's own frame has no landmarks or first-level heading, and we can't add them.
-OPTIONS = {"runOnly": ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"], "resultTypes": ["violations"]}
+RULES = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"]
+OPTIONS = {"runOnly": RULES, "resultTypes": ["violations"], "selectors": False}
+# Only the violations leave the page, since handing over the whole report takes as long as making it.
+AXE_FAULTS = """async (given) => (await axe.run(...given)).violations
+  .flatMap((rule) => rule.nodes.map((node) => `${rule.id}: ${node.html.slice(0, 200)}`))"""
 
 
 @pytest.fixture
@@ -79,9 +83,7 @@ def url(serve, tiny_models):
 
 
 def faults_on(page, picture):
-    found = page.evaluate(FAULTS_OF_LAYOUT)
-    for rule in Axe().run(page, context=OURS, options=OPTIONS).response["violations"]:
-        found += [f"{rule['id']}: {node['html'][:200]}" for node in rule["nodes"]]
+    found = page.evaluate(FAULTS_OF_LAYOUT) + page.evaluate(AXE_FAULTS, [OURS, OPTIONS])
     if found:
         page.screenshot(path=picture)
     return found
@@ -91,6 +93,7 @@ def test_every_page_fits_a_phone_and_passes_axe_in_both_themes(browser, url, tmp
     faults = []
     with browser.new_context(has_touch=True) as context:
         context.set_default_timeout(PATIENCE_MS)
+        context.add_init_script(AXE_SCRIPT)
         page = context.new_page()
         for number, (address, last) in enumerate(PAGES.items()):
             page.goto(f"{url}/{address}")
@@ -114,6 +117,8 @@ def test_every_page_fits_a_phone_and_passes_axe_in_both_themes(browser, url, tmp
             faults += [f"{menu}: {fault}" for fault in faults_on(page, tmp_path / f"{menu}.png")]
             page.keyboard.press("Escape")
         assert not faults, "\n".join(faults)
+        page.get_by_test_id("stMain").evaluate("main => main.append(new Image())")
+        assert "image-alt: <img>" in page.evaluate(AXE_FAULTS, [OURS, OPTIONS])  # so the check can fail
 
         page.locator(".decide").first.get_by_role("button", name="Shortlist").tap()
         expect(page.locator("article:not([data-unsaved]) .mark").first).to_have_text("To check")

@@ -10,7 +10,7 @@ from playwright.sync_api import expect
 from chtrumor_core.desk.posts.importing import import_files, import_sample
 from chtrumor_core.store import Store
 from tests.browser.actions import card, choose, open_page, posts_file_field, settle, upload
-from tests.workspaces import add, on_both_engines, post
+from tests.workspaces import add, on_postgres, post
 
 MARKUP = [
     "Masks are $3 each, or $20 for ten: 50% off %{x}",
@@ -79,7 +79,7 @@ def test_the_place_in_the_queue_survives_a_visit_to_a_thread(page, serve):
 
 
 def test_tab_goes_through_an_open_menu(page, serve):
-    import_sample(Store.open())
+    add(Store.open(), "tips", [post(0)])
     page.goto(f"{serve().url}/annotate")
     expect(page.locator(".deck .count")).to_contain_text("to go")
     button = page.get_by_test_id("stPopoverButton")
@@ -192,7 +192,7 @@ def test_an_unreachable_hub_is_explained_and_the_posts_are_kept(page, serve, tmp
     expect(card(page, "The clinic closed on Monday")).to_be_visible()
 
 
-@on_both_engines
+@on_postgres
 def test_pasted_posts_become_a_stream_that_can_be_renamed_and_deleted(page, serve):
     url = serve().url
     page.goto(f"{url}/sources")

@@ -46,6 +46,7 @@ def downloaded(page, button):
     return download.value.path().read_text(encoding="utf-8")
 
 
+@pytest.mark.real_encoder
 @on_both_engines
 def test_a_mornings_work(page, serve, tmp_path):
     with (tmp_path / "morning.csv").open("w", newline="") as out:

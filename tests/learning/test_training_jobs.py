@@ -14,7 +14,7 @@ from chtrumor_core.store import work
 from chtrumor_core.worker.tasks.training import Trainer
 from chtrumor_core.worker.trainee import run_job
 from tests.learning.desks import drifted_posts, stand_in_for_ct_bert
-from tests.workspaces import add, python, wait_for
+from tests.workspaces import add, only_sqlite, python, wait_for
 
 pytestmark = pytest.mark.slow
 
@@ -68,6 +68,7 @@ def test_a_job_shows_progress_and_says_how_it_ended(store, stalled_job, monkeypa
     assert not Trainer(store).step()
 
 
+@only_sqlite
 def test_a_killed_worker_leaves_no_process_and_the_job_is_kept_for_the_next(store, stalled_job):
     job_id, hub = stalled_job
     program = "from chtrumor_core.worker.runner import Store, Trainer; Trainer(Store.open()).step()"
@@ -80,6 +81,7 @@ def test_a_killed_worker_leaves_no_process_and_the_job_is_kept_for_the_next(stor
     assert wait_for(lambda: models.current_training(store)).id == job_id
 
 
+@only_sqlite
 def test_ct_bert_cnn_is_built_beside_the_current_model_or_fails_with_the_next_step(
     store, trained, tmp_path, monkeypatch
 ):

@@ -18,7 +18,7 @@ class Bar:
     figure: str
     colour: str
 
-    def html(self) -> str:
+    def markup(self) -> str:
         return (
             f'<span>{escape(self.label)}</span><div class="bar" style="--tint: {self.colour}">'
             f'<i style="width: {self.length:.0%}"></i></div><span>{escape(self.figure)}</span>'
@@ -28,7 +28,7 @@ class Bar:
 def show_phone_bars(rows: Iterable[tuple[NumberedPost, Sequence[Bar]]]) -> None:
     items = (
         f'<li><div class="said">{quiet(post.name)} <bdi>{escape(post.words[:_LONGEST_TEXT])}</bdi></div>'
-        f'<div class="bars">{"".join(bar.html() for bar in bars)}</div></li>'
+        f'<div class="bars">{"".join(bar.markup() for bar in bars)}</div></li>'
         for post, bars in rows
     )
     st.html(f'<ol class="phone-bars">{"".join(items)}</ol>')
