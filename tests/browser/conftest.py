@@ -60,7 +60,7 @@ def page(browser, tmp_path, request):
 def serve(tmp_path, home, request):
     """Starts a dashboard on this test's workspace, with further flags and environment variables if given.
 
-    `as_command` starts it as a user does, which variables need that a library reads as it loads.
+    `as_command` starts the real command. Use it for variables that a library reads on import.
     Otherwise, unless the test is marked `real_encoder`, the worker groups posts by their words,
     and looks up a claim's fact-checks only when its page is opened. That saves time.
     """

@@ -7,6 +7,7 @@ from unittest import mock
 
 from chtrumor_core.cli import main
 from chtrumor_core.worker import runner
+from chtrumor_core.worker.lifeline import when_input_closes
 from tests.browser.dashboard import Dashboard
 from tests.embedders import grouper_with
 
@@ -43,10 +44,12 @@ def _run(function, log, environment, *arguments):
     with log.open("ab") as output:
         for stream in (1, 2):
             os.dup2(output.fileno(), stream)
+    os.dup2(multiprocessing.parent_process().sentinel, 0)  # which closes if the tests are killed
     function(*arguments)
 
 
 def _serve(arguments):
+    when_input_closes(lambda: os._exit(1))
     sys.argv = ["chtrumor", *arguments]
     with mock.patch("chtrumor_core.worker.supervisor.ensure_worker"):
         main()
@@ -61,5 +64,4 @@ def _work(is_quick):
     if is_quick:
         quicker = {runner.Grouper: grouper_with, runner.Matching: _MatchingWhenAsked}
         runner._TASKS = [quicker.get(task, task) for task in runner._TASKS]
-    os.dup2(multiprocessing.parent_process().sentinel, 0)  # which closes if the tests are killed
     runner.main()

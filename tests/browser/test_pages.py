@@ -67,10 +67,10 @@ def test_the_place_in_the_queue_survives_a_visit_to_a_thread(page, serve):
     page.get_by_role("link", name="Back to the queue").click()
     expect(page.locator(".rank").first).to_have_text("21")
 
-    page.get_by_placeholder("Search posts").fill("SOURDOUGH")
+    page.get_by_placeholder("Search posts").fill("SURVIVED BY")
     page.keyboard.press("Enter")
     expect(page.locator("article.card")).to_have_count(1)
-    expect(page).to_have_url(re.compile("q=SOURDOUGH"))
+    expect(page).to_have_url(re.compile("q=SURVIVED"))
     page.goto(f"{page.url}&label=1")
     choose(page, "Not worth it")
     expect(page.get_by_text("You: not check-worthy")).to_be_visible()

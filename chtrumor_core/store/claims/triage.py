@@ -32,7 +32,7 @@ _EVENT_COLUMNS = tuple(triage_events.c[field.name] for field in fields(Event))
 _STATE_FIELDS = tuple(field for field in Field if field in triage_states.columns)
 # Of two merged claims, the one that is further along gives its status.
 _PROGRESS = (Status.NEW, Status.DISMISSED, Status.TO_CHECK, Status.CHECKING, Status.DONE)
-# A person has done something to the claim. A corrected picture doesn't count, so that it is grouped again.
+# A person has done something to the claim. Correcting a picture doesn't count, so its post can be regrouped.
 IS_TRIAGED = or_(
     exists().where(triage_events.c.claim_id == claims.c.id, triage_events.c.field != Field.PICTURE),
     exists().where(match_decisions.c.claim_id == claims.c.id),

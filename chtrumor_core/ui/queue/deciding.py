@@ -51,7 +51,7 @@ def _bar(store: Store, view: QueueView, items: list[Item], page: int, turn: int)
         return ""
 
     receive(_BAR, handle)
-    # A key press carries the address from when it was sent, so that may name another page than this one.
+    # A key press carries the address as it was when sent, which may name another page.
     if wanted or st.query_params.get("page", "1") != str(page):
         go_to(view, page=wanted or page)
     if wanted not in (None, page):

@@ -104,7 +104,7 @@ def _has_opposites(ours: set[str], theirs: set[str]) -> bool:
 
 
 def _adds_a_name(wording: Wording, other: Wording) -> bool:
-    """Returns whether it has a capitalised word that the other neither has nor spells out, as for WHO."""
+    """Returns whether `wording` has a capitalised word that `other` neither has nor spells out."""
     known = {_ENDING.sub("", word.casefold()) for word in other.words}
     initials = "".join(word[0] for word in other.words if word[0].isupper())
     capitalised = (word for word in wording.words if word[0].isupper())

@@ -54,7 +54,7 @@ class Group:
 
 
 def _log_odds(verifier: Verifies, one: str, other: str, margin: float) -> float:
-    """Returns the log odds that two texts' groups are one story. Far above the bar, nothing is read."""
+    """Returns the log odds that two texts' groups are one story. Very similar texts skip the verifier."""
     if margin >= DOUBT_ABOVE:
         return np.inf
     (reading,) = verifier.read([(query_for(one), query_for(other))])
