@@ -87,7 +87,8 @@ def test_a_thread_read_without_the_second_encoder_is_read_again_once_it_is_there
     with monkeypatch.context() as offline:
         offline.setattr(LocalEncoder, "other_memory", None)
         assert reply_after_a_start().cant_judge is CantJudge.NOT_ENGLISH
-    assert reply_after_a_start().cant_judge is None
+    reply = reply_after_a_start()
+    assert (reply.cant_judge, reply.likeliest_stance) == (None, Stance.DENY)
 
 
 def test_the_example_cases_hold_this_models_own_readings(model):
