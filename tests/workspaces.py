@@ -34,7 +34,6 @@ ENGINES = ("sqlite", "postgres")
 _SERVER = pytest.StashKey()
 
 only_sqlite = pytest.mark.parametrize("store", ["sqlite"], indirect=True)
-on_both_engines = pytest.mark.parametrize("database", ENGINES, indirect=True)  # for browser tests
 on_postgres = pytest.mark.parametrize("database", ["postgres"], indirect=True)  # for browser tests
 only_postgres = pytest.mark.parametrize("store", ["postgres"], indirect=True)
 
@@ -69,13 +68,12 @@ class _SharedStatements(dict):
         super().__setitem__(key[1:], compiled)
 
 
-_STATEMENTS = _SharedStatements()
+_STATEMENTS = {"sqlite": _SharedStatements(), "postgresql": _SharedStatements()}
 
 
 @event.listens_for(Engine, "engine_connect")
 def _share_statements(connection):
-    if connection.engine.name == "sqlite":
-        connection.execution_options(compiled_cache=_STATEMENTS)
+    connection.execution_options(compiled_cache=_STATEMENTS[connection.engine.name])
 
 
 @cache

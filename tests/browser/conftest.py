@@ -13,6 +13,7 @@ PATIENCE_MS = int(os.environ.get("BROWSER_PATIENCE_MS", "120000"))
 expect.set_options(timeout=PATIENCE_MS)
 # Chromium itself refuses other hosts, since routing requests through Playwright turns its cache off.
 _FLAGS = ["--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1", "--no-proxy-server", "--disable-gpu"]
+_FLAGS.append("--js-flags=--min-semi-space-size=32 --single-threaded-gc")  # less time on garbage
 _OWN = ("http://127.0.0.1:", "https://127.0.0.1:", "blob:", "data:")
 
 
@@ -29,7 +30,7 @@ def browser():
 
 @pytest.fixture(autouse=True)
 def database(request, home):
-    """SQLite, unless the test is marked `on_postgres` or `on_both_engines`."""
+    """SQLite, unless the test is marked `on_postgres`."""
     if getattr(request, "param", None) == "postgres":
         use_postgres(request)
 

@@ -1,10 +1,8 @@
 """Every page, by touch at a phone's width, and checked by axe in both themes."""
 
 from datetime import UTC, datetime, timedelta
-from pathlib import Path
 
 import pytest
-from axe_playwright_python.base import AXE_SCRIPT
 from playwright.sync_api import expect
 
 from chtrumor_core.desk.annotation.annotating import annotate
@@ -17,6 +15,7 @@ from chtrumor_core.records.posts import Question
 from chtrumor_core.store import Store
 from tests.browser.actions import settle
 from tests.browser.conftest import PATIENCE_MS
+from tests.browser.faults import faults_on
 from tests.cases import saved
 from tests.workspaces import Predictor, add, post, stored_posts, tweet_id
 
@@ -46,16 +45,8 @@ PAGES = {
     "evaluate?show=threads": ".st-key-association",
     "models": ".st-key-panel-ct-bert",
 }
-FAULTS_OF_LAYOUT = Path(__file__).with_name("layout_faults.js").read_text()
 CHARTS_FIT = """[...document.querySelectorAll(".js-plotly-plot svg.main-svg")]
   .every((chart) => chart.getBoundingClientRect().right <= innerWidth)"""
-OURS = {"exclude": ["[data-testid=stSidebarNav]"]}  # Streamlit's list of pages is no valid list
-# Streamlit's own frame has no landmarks or first-level heading, and we can't add them.
-RULES = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa"]
-OPTIONS = {"runOnly": RULES, "resultTypes": ["violations"], "selectors": False}
-# Only the violations leave the page, since handing over the whole report takes as long as making it.
-AXE_FAULTS = """async (given) => (await axe.run(...given)).violations
-  .flatMap((rule) => rule.nodes.map((node) => `${rule.id}: ${node.html.slice(0, 200)}`))"""
 
 
 @pytest.fixture
@@ -82,18 +73,10 @@ def url(serve, tiny_models):
     return serve().url
 
 
-def faults_on(page, picture):
-    found = page.evaluate(FAULTS_OF_LAYOUT) + page.evaluate(AXE_FAULTS, [OURS, OPTIONS])
-    if found:
-        page.screenshot(path=picture)
-    return found
-
-
 def test_every_page_fits_a_phone_and_passes_axe_in_both_themes(browser, url, tmp_path):
     faults = []
     with browser.new_context(has_touch=True) as context:
         context.set_default_timeout(PATIENCE_MS)
-        context.add_init_script(AXE_SCRIPT)
         page = context.new_page()
         for number, (address, last) in enumerate(PAGES.items()):
             page.goto(f"{url}/{address}")
@@ -118,7 +101,7 @@ def test_every_page_fits_a_phone_and_passes_axe_in_both_themes(browser, url, tmp
             page.keyboard.press("Escape")
         assert not faults, "\n".join(faults)
         page.get_by_test_id("stMain").evaluate("main => main.append(new Image())")
-        assert "image-alt: <img>" in page.evaluate(AXE_FAULTS, [OURS, OPTIONS])  # so the check can fail
+        assert "image-alt: <img>" in faults_on(page, tmp_path / "planted.png")  # so the check can fail
 
         page.locator(".decide").first.get_by_role("button", name="Shortlist").tap()
         expect(page.locator("article:not([data-unsaved]) .mark").first).to_have_text("To check")

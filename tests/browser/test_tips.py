@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 from chtrumor_core.desk.pictures.correcting import correct_picture_text
 from chtrumor_core.store import Store
 from tests.browser.actions import card, choose, open_menu, upload
-from tests.browser.test_every_screen import faults_on
+from tests.browser.faults import faults_on
 from tests.screenshots import SAID, screenshot
 from tests.workspaces import stored_posts
 

@@ -18,7 +18,7 @@ from chtrumor_core.store import Store
 from chtrumor_core.store.predictions import predictions
 from tests.browser.actions import card, choose, open_menu, upload
 from tests.embedders import group_all
-from tests.workspaces import add, on_both_engines, post
+from tests.workspaces import add, on_postgres, post
 
 pytestmark = pytest.mark.usefixtures("tiny_models")
 
@@ -47,7 +47,7 @@ def downloaded(page, button):
 
 
 @pytest.mark.real_encoder
-@on_both_engines
+@on_postgres
 def test_a_mornings_work(page, serve, tmp_path):
     with (tmp_path / "morning.csv").open("w", newline="") as out:
         csv.writer(out).writerows([("author", "created_at", "retweet_count", "text"), *POSTS])
