@@ -14,7 +14,7 @@ test: setup
 	$(PYTEST)
 
 quick: setup
-	$(PYTEST) -m 'not (browser or postgres or ray or real_encoder or slow)'
+	$(PYTEST) -m 'not (browser or postgres or ray or real_encoder or slow or tiny_model)'
 
 lint: setup
 	$(BIN)/ruff check .

@@ -65,6 +65,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if "browser" in item.fixturenames:
             item.add_marker("browser")
+        if {"trained", "encoder_folder"} & set(item.fixturenames):
+            item.add_marker("tiny_model")
         if "postgres" in item.nodeid:
             item.add_marker("postgres")
 
