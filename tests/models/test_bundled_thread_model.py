@@ -71,7 +71,7 @@ def test_the_close_of_a_long_source_is_read(model):
     assert first - second > 0.1
 
 
-def test_a_thread_read_without_the_second_encoder_is_read_again_once_it_is_there(store, monkeypatch):
+def test_a_thread_read_without_the_second_encoder_is_read_again_once_it_is_there(store, model, monkeypatch):
     denial = post(1, 0, text="Eso es mentira, yo estuve allí esta mañana y funcionaba", language="es")
     add(store, "tips", [post(0, text=FERRY), denial])
 
@@ -87,6 +87,7 @@ def test_a_thread_read_without_the_second_encoder_is_read_again_once_it_is_there
     with monkeypatch.context() as offline:
         offline.setattr(LocalEncoder, "other_memory", None)
         assert reply_after_a_start().cant_judge is CantJudge.NOT_ENGLISH
+    assert model.encoder.other_memory  # this downloads the encoder on a machine that lacks it
     reply = reply_after_a_start()
     assert (reply.cant_judge, reply.likeliest_stance) == (None, Stance.DENY)
 
