@@ -182,3 +182,13 @@ def test_the_deck_outlasts_failures_undoes_a_flag_and_leaves_a_deleted_stream(pa
 
     delete_stream(store, stream)
     expect(page.locator(".deck .asked")).to_contain_text("Another stream")
+
+
+def test_on_a_phone_the_source_and_parent_do_not_hide_the_reply_that_is_asked_about(page, serve):
+    earlier = {"text": "The wells are closed. " * 12, "stance": Stance.SUPPORT}
+    add(Store.open(), "tips", [post(0, **earlier), post(1, 0, **earlier), post(2, 1, text="Not so. " * 20)])
+    page.set_viewport_size({"width": 390, "height": 844})
+    page.goto(f"{serve().url}/annotate?question=stance&queue=random&blind=1&unlabelled=1")
+    expect(page.locator(".deck .asked")).to_contain_text("Not so.")
+    assert page.locator(".deck .face").evaluate("face => face.scrollHeight > face.clientHeight")
+    expect(page.locator(".deck .asked")).to_be_in_viewport(ratio=0.95)

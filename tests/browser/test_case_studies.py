@@ -63,6 +63,11 @@ def test_a_thread_is_counted_saved_presented_refreshed_exported_and_deleted(page
     page.get_by_role("button", name="Refresh the case").click()
     expect(page.locator(".case summary")).to_contain_text("7 replies")
 
+    settle(page)
+    page.get_by_role("button", name="Full screen").click()
+    expect(page.locator(".projected:fullscreen")).to_be_focused()  # or a clicker's keys would not scroll it
+    page.evaluate("document.exitFullscreen()")
+
     page.get_by_text("Mask handles").click()
     expect(page.locator(".case h1")).to_have_text("What *@user2* saw")
     settle(page)

@@ -104,3 +104,6 @@ def test_a_story_is_dismissed_comes_back_and_is_split_merged_and_rated(page, ser
     expect(checking).to_contain_text("Wells <b>again</b>")
     choose(waiting, "Start checking")
     expect(checking).to_contain_text(f"tester 1{BANKS}")
+    checking.get_by_role("link", name=BANKS).click()
+    page.get_by_role("link", name="Back to the shortlist").click()
+    expect(checking).to_contain_text(f"tester 1{BANKS}")

@@ -19,6 +19,7 @@ from chtrumor_core.worker.supervisor import ensure_worker
 
 QUEUE, THREAD, SOURCES = "pages/queue.py", "pages/thread.py", "pages/sources.py"
 CLAIM, STORY, TIP, CASES = "pages/claim.py", "pages/story.py", "pages/tip.py", "pages/cases.py"
+SHORTLIST = "pages/shortlist.py"
 _SCRIPTS = "".join(path.read_text("utf-8") for path in sorted(Path(__file__).parent.glob("*.js")))
 
 
