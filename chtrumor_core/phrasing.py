@@ -1,6 +1,7 @@
 """Formats counts, dates and people's text in the same way on pages, in the terminal and in exports."""
 
 import re
+import textwrap
 from datetime import date
 
 # The handles at the start of a reply. Bluesky's contain dots.
@@ -20,6 +21,12 @@ def one_line(text: str, keep: str = "") -> str:
 def cut_to(text: str, length: int) -> str:
     """Keeps this many characters, and adds an ellipsis if there were more."""
     return text[:length] + "…" * (len(text) > length)
+
+
+def first_words(text: str, length: int) -> str:
+    """Keeps the whole words that fit in this many characters, and adds an ellipsis if there were more."""
+    lines = textwrap.wrap(" ".join(text.split()), length, break_on_hyphens=False) or [""]
+    return f"{lines[0].rstrip('.,')}…" if len(lines) > 1 else lines[0]
 
 
 def day(when: date) -> str:

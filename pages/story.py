@@ -13,7 +13,6 @@ from chtrumor_core.ui.queue.steps import steps_bar
 from chtrumor_core.ui.shared.location import QueueView, current_stream
 from chtrumor_core.ui.shared.markup import show_message
 from chtrumor_core.ui.shell.frame import QUEUE, STORY, page
-from chtrumor_core.ui.shortlist.board import back_to_board_bar
 from chtrumor_core.ui.story.drafting import draft_button
 from chtrumor_core.ui.story.evidence import evidence_panel
 from chtrumor_core.ui.story.opening import heading, requested_story, return_notice
@@ -31,7 +30,7 @@ with page("Story") as store:
     if "stream" not in st.query_params and (holder := stream_showing(store, opened.top.post_id or "")):
         st.query_params["stream"] = holder.name
     view = QueueView.from_url(current_stream(streams)) if streams else None
-    if not back_to_board_bar() and view:
+    if view:
         steps_bar(store, view, ranker.id, opened.top.post_id, STORY)
     return_notice(store, opened)
     board = Pinboard(store, opened.story.id, pins_of(store, opened.story))

@@ -17,7 +17,7 @@ def export_shortlist(store: Store, stream: Stream | None, format: str, out: Bina
     listed = handoff.shortlist(store, stream)
     handoff.write_shortlist(listed, handoff.ShortlistFormat(format), out)
     if not listed.claims:
-        warn("Nothing is shortlisted. Shortlist claims in the dashboard's Queue first.")
+        warn("Nothing is shortlisted. Shortlist stories in the dashboard's Queue first.")
 
 
 def export_checks(store: Store, stream: Stream | None, newsroom: str, out: BinaryIO) -> None:

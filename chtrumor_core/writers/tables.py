@@ -18,6 +18,10 @@ from chtrumor_core.writers.guards import (
 Rows = Iterable[Mapping[str, str]]
 
 _NUMBER = re.compile(r"0|-?[1-9][0-9]{0,10}|-?(0|[1-9][0-9]{0,5})\.[0-9]+")
+_WIDTHS = {
+    "text": 80,
+    **dict.fromkeys(("statement", "notes", "story_name", "already_checked", "comment"), 50),
+}
 _NUMERIC_COLUMNS = re.compile(
     r"rank|reposts|likes|followers|replies|attention|(.*_)?(score|probability|count)"
 )
@@ -49,7 +53,7 @@ def _write_xlsx(rows: Rows, columns: Sequence[str], out: BinaryIO) -> None:
     sheet = book.create_sheet("chtrumor")
     sheet.freeze_panes = "A2"
     for number, column in enumerate(columns, 1):
-        width = 80 if column == "text" else 26 if _is_id(column) or column.endswith("_at") else 14
+        width = _WIDTHS.get(column, 26 if _is_id(column) or column.endswith("_at") else 14)
         sheet.column_dimensions[get_column_letter(number)].width = width
 
     def cell(column: str, value: str) -> Any:

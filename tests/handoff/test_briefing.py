@@ -160,7 +160,7 @@ def test_an_unstated_claim_is_quoted_with_three_wordings_and_invention_is_marked
     )
     text = page(format, claim).text
     assert "“Masks fail”" in text and "5 posts · 100 reposts" in text
-    assert "1 claim: 1 to check, 1 without an owner" in text
+    assert "1 story: 1 to check, 1 without an owner" in text
     assert [one for one in texts if one in text] == [texts[0], "Loud", "Louder"]
     assert text.count("Invented") == 4 and "Suggested by models" not in text
     assert "Its posts have been deleted" in page(format, replace(claim, posts=[])).text

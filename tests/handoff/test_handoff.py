@@ -9,13 +9,16 @@ from types import SimpleNamespace
 
 import pytest
 
+from chtrumor_core.desk.annotation.annotating import annotate
 from chtrumor_core.desk.claims import handoff
 from chtrumor_core.desk.claims.claims import claim_of, claims_of, merge
 from chtrumor_core.desk.claims.triage import add_note, change
 from chtrumor_core.desk.posts.streams import delete_stream
+from chtrumor_core.desk.stories.arranging import rename
 from chtrumor_core.errors import ModelError
 from chtrumor_core.factchecks.reading import read_fact_checks
 from chtrumor_core.models.catalog import library
+from chtrumor_core.records.posts import Question, Stance
 from chtrumor_core.records.triage import Verdict
 from tests.workspaces import RANKER, READER, add, post, read_thread, score, thread_of, tweet_id
 
@@ -68,6 +71,24 @@ def test_a_merged_claim_is_briefed_once_with_all_its_notes_and_its_longest_threa
     assert [row[name] for name in ("post_count", "reposts", "model_reply_count")] == ["2", "12", "2"]
     assert (float(row["model_score"]), row["model_leaning"], row["verdict"]) == (0.8, "false", "")
     assert "Call 0 https://example.org/0" in row["notes"] and "Call 1" in row["notes"]
+
+
+def test_the_shortlist_has_the_name_the_rating_and_the_denials_that_the_card_shows(store, chtrumor):
+    replies = [post(1, parent=0, stance=Stance.DENY), post(2, parent=0), post(3, parent=0)]
+    add(store, "monday", [post(0), *replies])
+    score(store, {0: 0.8})
+    read_thread(store, thread_of(store, tweet_id(0)))  # as comments
+    annotate(store, tweet_id(2), Question.STANCE, Stance.DENY, "Ana")
+    story_id = decide(store, 0, status="checking", verdict="mostly-false", rating="Three Pinocchios")
+    rename(store, story_id, "Salt gargle", "Ana")
+
+    for options in ((), ("--stream", "monday")):
+        (row,) = table(chtrumor("export", "shortlist", "--format", "csv", *options))
+        assert (row["story_name"], row["rating"]) == ("Salt gargle", "Three Pinocchios")
+        counts = ("denial_count", "reply_count", "labelled_reply_count", "model_denial_count")
+        assert [row[name] for name in counts] == ["2", "3", "2", "0"]
+    briefing = chtrumor("export", "shortlist").out
+    assert "**Name:** Salt gargle" in briefing and "2 of 3 deny; 2 stances are labels" in briefing
 
 
 def test_the_shortlist_comes_out_without_a_model(store, chtrumor, monkeypatch):

@@ -10,6 +10,7 @@ from typing import BinaryIO
 from chtrumor_core.desk.access import Right, needs
 from chtrumor_core.desk.claims import claims, triage
 from chtrumor_core.desk.factchecks.fact_checks import best_matches, best_of
+from chtrumor_core.desk.queue.denials import count_denials
 from chtrumor_core.desk.stories import stories
 from chtrumor_core.desk.stories.evidence import pins_of
 from chtrumor_core.models.catalog.folder import ModelFolder, ModelKind
@@ -17,14 +18,16 @@ from chtrumor_core.models.catalog.library import model_in_use
 from chtrumor_core.models.claims.grouping.wording import Wording
 from chtrumor_core.records.newsroom import Newsroom
 from chtrumor_core.records.posts import Post
+from chtrumor_core.records.predictions import ThreadReading
 from chtrumor_core.records.stories import Story
 from chtrumor_core.records.triage import SHORTLIST, Harm, Status
-from chtrumor_core.store import Store
-from chtrumor_core.store.posts.streams import Stream
+from chtrumor_core.store import Connection, Store
+from chtrumor_core.store.posts.streams import Stream, newest_holding
 from chtrumor_core.store.predictions import predictions
 from chtrumor_core.store.queue import cards
 from chtrumor_core.writers import briefing, write_table
 from chtrumor_core.writers.briefing import BriefedClaim, Briefing
+from chtrumor_core.writers.briefing.contents import CardDenials
 from chtrumor_core.writers.claim_review import FinishedCheck, write_claim_reviews
 
 # A claim that nobody has rated may be worse than one that is known to be mild.
@@ -125,18 +128,35 @@ def _briefed(
         scored = predictions.scores_of(connection, ranker.id, ids) if ranker else []
         readings = predictions.readings_of(connection, reader.id, ids) if reader else {}
         lead = cards.lead_post(connection, ranker.id, stream.id if stream else None, ids) if ranker else None
+        longest = max(readings.values(), key=lambda one: len(one.posts), default=None)
+        denials = _denials(connection, longest, reader.id, stream) if reader and longest else None
     posts.sort(key=lambda post: post.id != lead)
     return BriefedClaim(
         id=check.head,
         state=check.state,
+        name=check.name,
         notes=triage.notes(store, *check.states),
         posts=posts,
         invented=any(post.invented for post in posts),
         earlier=match,
         best_scored=max(scored, key=lambda one: one.score, default=None),
-        reading=max(readings.values(), key=lambda one: len(one.posts), default=None),
+        reading=longest,
+        denials=denials,
         reposts=_reposts(posts),
     )
+
+
+def _denials(
+    connection: Connection, reading: ThreadReading, reader_id: str, stream: Stream | None
+) -> CardDenials | None:
+    """Counts in `stream` if it holds the thread, and else in the newest that does, since a file's labels hold
+    only in its own stream.
+    """
+    source_id = reading.posts[0].id
+    for holder in filter(None, (stream, newest_holding(connection, source_id))):
+        if found := count_denials(connection, holder.id, reader_id, [source_id]).get(source_id):
+            return CardDenials(found.denying, found.known, found.labelled)
+    return None
 
 
 def _reposts(posts: Sequence[Post]) -> int | None:

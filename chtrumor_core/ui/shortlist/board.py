@@ -17,13 +17,13 @@ from chtrumor_core.phrasing import counted
 from chtrumor_core.records.triage import STARTED, Status
 from chtrumor_core.store import Store
 from chtrumor_core.ui.queue.card_face import desk_chips
-from chtrumor_core.ui.shared.annotator import annotator, name_field
+from chtrumor_core.ui.shared.annotator import annotator
 from chtrumor_core.ui.shared.markup import chip, escape, quiet, show_message, show_note
 from chtrumor_core.ui.shared.palette import CAUTION
 from chtrumor_core.ui.shared.posts import byline
 from chtrumor_core.ui.shared.roles import may
 from chtrumor_core.ui.shared.times import minute
-from chtrumor_core.ui.shell.frame import QUEUE, SHORTLIST, errors_shown
+from chtrumor_core.ui.shell.frame import QUEUE, errors_shown
 
 _POLL_SECONDS = 5
 _LONG_WAIT = timedelta(days=1)
@@ -51,17 +51,6 @@ def board_panel(store: Store) -> None:
     for place, (status, work) in zip(places, columns.items(), strict=True):
         with place, st.container(key=f"column-{status}", gap="xsmall"):
             _column(store, status, work)
-
-
-def back_to_board_bar() -> bool:
-    """Draws the way back on a page that was opened from the board. Returns whether it was."""
-    if st.query_params.get("from") != "shortlist":
-        return False
-    with st.container(horizontal=True, vertical_alignment="center"):
-        st.page_link(SHORTLIST, label="Back to the shortlist", icon=":material/arrow_back:")
-        st.space("stretch")
-        name_field()
-    return True
 
 
 def _column(store: Store, status: Status, work: list[Work]) -> None:
@@ -103,7 +92,7 @@ def _card(store: Store, work: Work) -> None:
     if work.post and work.post.invented:
         facts.append(chip("invented", tint=CAUTION))
     with st.container(border=True, key=f"card-work-{check.head}", gap=None):
-        name = f'<a class="post-text" href="story?story={check.head}&amp;from=shortlist">{escape(title)}</a>'
+        name = f'<a class="post-text" href="story?story={check.head}">{escape(title)}</a>'
         st.html(f'<article class="work">{name}{byline(facts)}</article>')
         if state.status is Status.TO_CHECK and may(Right.TRIAGE):
             st.button(

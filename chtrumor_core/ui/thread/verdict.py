@@ -1,7 +1,5 @@
 """The model's reading of a thread: a leaning and its track record, or why there is none."""
 
-import textwrap
-
 import streamlit as st
 
 from chtrumor_core.desk.background import Duty
@@ -9,7 +7,7 @@ from chtrumor_core.desk.posts.conversation import Conversation, open_conversatio
 from chtrumor_core.models.catalog.card import describe_network, second_encoder
 from chtrumor_core.models.catalog.folder import ModelFolder
 from chtrumor_core.models.catalog.track_record import track_record
-from chtrumor_core.phrasing import counted
+from chtrumor_core.phrasing import counted, first_words
 from chtrumor_core.records.cautions import CautionKind, cautions
 from chtrumor_core.records.posts import Thread
 from chtrumor_core.records.predictions import Abstention, CantJudge, ThreadReading
@@ -71,10 +69,8 @@ def _rumour(conversation: Conversation, reading: ThreadReading) -> str:
     scored = conversation.scored
     text = scored.sentence.text if scored and scored.sentence else conversation.thread.source.text
     words = "".join(part for part, is_link in split_at_links(text) if not is_link)
-    lines = textwrap.wrap(words, _RUMOUR_CHARACTERS, max_lines=2)
-    if not lines:
-        return ""
-    return f"{quiet('The rumour:')} “<bdi>{escape(lines[0])}{'…' * (len(lines) > 1)}</bdi>”"
+    quoted = first_words(words, _RUMOUR_CHARACTERS)
+    return f"{quiet('The rumour:')} “<bdi>{escape(quoted)}</bdi>”" if quoted else ""
 
 
 def show_cautions(thread: Thread, reading: ThreadReading | None) -> None:

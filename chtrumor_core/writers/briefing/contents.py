@@ -11,16 +11,27 @@ from chtrumor_core.records.predictions import ScoredPost, ThreadReading
 from chtrumor_core.records.triage import ClaimState, Note
 
 
+@dataclass(frozen=True, slots=True)
+class CardDenials:
+    """The count on the Queue's card, in which a label overrules the model."""
+
+    denying: int
+    replies: int
+    labelled: int
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class BriefedClaim:
     id: int
     state: ClaimState
+    name: str | None = None  # that the desk gave the story
     notes: Sequence[Note] = ()
     posts: Sequence[Post] = ()  # the one on the Queue's card first; none once all are deleted
     invented: bool = False
     earlier: Match | None = None  # an earlier fact-check
     best_scored: ScoredPost | None = None
     reading: ThreadReading | None = None  # of the claim's longest thread
+    denials: CardDenials | None = None  # in that thread
     reposts: int | None = None
 
     @property

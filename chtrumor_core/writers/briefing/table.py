@@ -11,6 +11,7 @@ SHORTLIST_COLUMNS = (
     *("post_id", "author", "url", "post_count", "reposts", "first_posted_at", "last_posted_at"),
     *("model_score", "model_saw_in_training", "model_reply_count", "model_denial_count", "model_leaning"),
     *("model_match", "model_match_url"),
+    *("story_name", "rating", "reply_count", "denial_count", "labelled_reply_count"),
 )
 # A workbook spells a control character with seven characters, so this leaves room for some.
 _LONGEST_CELL = CELL_CHARACTERS - 2000
@@ -27,6 +28,8 @@ def shortlist_row(claim: BriefedClaim) -> dict[str, str]:
         ),
         "post_count": len(claim.posts),
         "reposts": claim.reposts,
+        "story_name": claim.name,
+        "rating": state.rated,
     }
     for name in ("statement", "status", "owner", "harm", "verdict", "verdict_by", "published_url"):
         values[name] = getattr(state, name)
@@ -43,6 +46,9 @@ def shortlist_row(claim: BriefedClaim) -> dict[str, str]:
     if claim.reading:
         values |= {"model_reply_count": stances.total(), "model_denial_count": stances[Stance.DENY]}
         values["model_leaning"] = claim.reading.verdict
+    if denials := claim.denials:
+        values |= {"reply_count": denials.replies, "denial_count": denials.denying}
+        values["labelled_reply_count"] = denials.labelled
     return {name: _cell(values.get(name)) for name in SHORTLIST_COLUMNS}
 
 

@@ -1,11 +1,10 @@
 """A briefing's sentences, as plain text that each format then escapes."""
 
-import textwrap
 from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime
 
-from chtrumor_core.phrasing import counted, day
+from chtrumor_core.phrasing import counted, day, first_words
 from chtrumor_core.records.fact_checks import FactCheck
 from chtrumor_core.records.posts import Post, Stance
 from chtrumor_core.records.predictions import two_places
@@ -44,8 +43,9 @@ def summary(briefing: Briefing) -> str:
     unowned = sum(not claim.state.owner for claim in briefing.claims)
     counts = [f"{statuses[status]:,} {status.label.lower()}" for status in SHORTLIST if statuses[status]]
     counts += [f"{unowned:,} without an owner"] * bool(unowned)
-    claims = f"{counted(len(briefing.claims), 'claim')}: {', '.join(counts)}" if counts else "No claims"
-    return f"{claims}. As of {moment(briefing.made_at)}."
+    total = counted(len(briefing.claims), "story", "stories")
+    stories = f"{total}: {', '.join(counts)}" if counts else "No stories"
+    return f"{stories}. As of {moment(briefing.made_at)}."
 
 
 def headline(claim: BriefedClaim) -> str:
@@ -53,15 +53,14 @@ def headline(claim: BriefedClaim) -> str:
     if claim.state.statement:
         return claim.state.statement
     words = without_links(claim.posts[0].text) if claim.posts else ""
-    if len(words) > _HEADLINE_CHARACTERS:
-        words = textwrap.wrap(words, _HEADLINE_CHARACTERS, break_on_hyphens=False)[0] + " …"
-    return f"“{words}”" if words else f"Claim {claim.id}"
+    return f"“{first_words(words, _HEADLINE_CHARACTERS)}”" if words else f"Story {claim.id}"
 
 
 def decisions(claim: BriefedClaim) -> list[Fact]:
     """Only what people have entered."""
     state = claim.state
-    facts = [
+    facts = [Fact("Name", claim.name)] if claim.name else []
+    facts += [
         Fact("Status", state.status.label),
         Fact("Owner", state.owner or "Nobody yet"),
         Fact("Harm", state.harm.label if state.harm else "Not rated"),
@@ -87,6 +86,9 @@ def suggestions(claim: BriefedClaim) -> list[Fact]:
         stances = claim.reply_stances
         counts = ", ".join(f"{stances[one]:,} {word}" for one, word in _STANCE_WORDS.items() if stances[one])
         facts.append(Fact("Replies", counts))
+        if (denials := claim.denials) and denials.labelled:
+            labels = counted(denials.labelled, "stance is a label", "stances are labels")
+            facts.append(Fact("With labels", f"{denials.denying:,} of {denials.replies:,} deny; {labels}"))
         if reading.verdict:
             leaning = f"{reading.leaning} ({reading.veracity[reading.verdict]:.0%}); not a fact-check"
             facts.append(Fact("From the replies", leaning + _if_trained_on(reading.trained_on)))
@@ -132,17 +134,17 @@ def byline(post: Post) -> str:
 
 
 def method(briefing: Briefing) -> list[str]:
-    lines = ["Claims are in order of the harm that a person rated, then of check-worthiness."]
+    lines = ["Stories are in order of the harm that a person rated, then of check-worthiness."]
     if any(len(claim.posts) > 1 for claim in briefing.claims):
-        lines.append(f"A model helps to gather a claim's posts. Up to {_EXAMPLES} wordings are shown.")
+        lines.append(f"A model helps to gather a story's posts. Up to {_EXAMPLES} wordings are shown.")
     if any(claim.best_scored for claim in briefing.claims):
         lines.append(
             "Check-worthiness estimates whether a post deserves a check, not whether it is false. "
-            f"A claim has its best post's score. Model: {briefing.ranker}."
+            f"A story has its best post's score. Model: {briefing.ranker}."
         )
     if any(claim.reading for claim in briefing.claims):
         lines.append(
-            "Replies are those of the claim's longest thread. What they lean towards is often wrong about "
+            "Replies are those of the story's longest thread. What they lean towards is often wrong about "
             f"new events. Model: {briefing.thread_model}."
         )
     return lines
