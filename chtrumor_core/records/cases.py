@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import datetime
 
+from chtrumor_core.phrasing import day
 from chtrumor_core.records.posts import Stance, Thread, Veracity
 from chtrumor_core.records.predictions import ThreadReading
 from chtrumor_core.records.studies import ThreadStudy
@@ -49,3 +50,12 @@ class Case:
     note: str
     by: str
     snapshot: Snapshot
+
+    @property
+    def dated_ending(self) -> str:
+        """The end of the title under which this version is kept when the case is refreshed."""
+        return f" (as of {day(self.snapshot.taken_at)})"
+
+    @property
+    def is_earlier_version(self) -> bool:
+        return self.title.endswith(self.dated_ending)

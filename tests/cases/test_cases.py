@@ -79,7 +79,8 @@ def test_a_case_keeps_what_was_shown_until_it_is_refreshed(store, stream):
     assert fresh.snapshot.findings.desk_verdict is Veracity.FALSE
     assert fresh.snapshot.findings.stances == {tweet_id(2): Stance.QUERY}
     assert reasons(store, case_id, newer) == ()
-    earlier = cases.find_case(store, cases.all_cases(store)[0].id)
+    first, earlier = (cases.find_case(store, one.id) for one in cases.all_cases(store))
+    assert (first.id, first.is_earlier_version, earlier.is_earlier_version) == (case_id, False, True)
     assert earlier.title.startswith(f"{saved.title} (as of ") and earlier.snapshot == saved.snapshot
 
 

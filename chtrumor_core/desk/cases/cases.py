@@ -10,7 +10,7 @@ from chtrumor_core.desk.predictions.studies import ask_for_study, stored_study
 from chtrumor_core.desk.reads import reads
 from chtrumor_core.errors import InputError
 from chtrumor_core.models.catalog.folder import ModelFolder
-from chtrumor_core.phrasing import counted, day
+from chtrumor_core.phrasing import counted
 from chtrumor_core.readers.repair import storable
 from chtrumor_core.records.cases import Case, Findings, Snapshot
 from chtrumor_core.records.posts import Question, Stance, Thread, Veracity
@@ -113,8 +113,7 @@ def refresh_case(store: Store, case_id: int, model: ModelFolder) -> None:
         if (snapshot.fingerprint, model.id) == (before.snapshot.fingerprint, before.snapshot.reader.id):
             snapshot = replace(snapshot, study=before.snapshot.study)
         cases.retake(connection, case_id, snapshot)
-        ending = f" (as of {day(before.snapshot.taken_at)})"
-        title = before.title[: MAX_TITLE_LENGTH - len(ending)] + ending
+        title = before.title[: MAX_TITLE_LENGTH - len(before.dated_ending)] + before.dated_ending
         cases.add(connection, title, before.note, before.by, before.snapshot)
     complete_study(store, thread, model.id)
 

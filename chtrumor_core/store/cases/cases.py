@@ -109,7 +109,7 @@ def listed(connection: Connection, thread_id: str | None = None) -> list[ListedC
         select(*cases.c["id", "title", "note", "by", "taken_at"], cases.c.study.is_not(None))
         .add_columns(source.c.text, replies)
         .join_from(cases, source, and_(source.c.case_id == cases.c.id, source.c.position == 0))
-        .order_by(cases.c.id.desc())
+        .order_by(cases.c.taken_at.desc(), cases.c.id.desc())
     )
     if thread_id is not None:
         query = query.where(cases.c.thread_id == thread_id)

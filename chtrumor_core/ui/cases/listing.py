@@ -1,6 +1,5 @@
 """The list of case studies."""
 
-import textwrap
 from typing import Literal
 
 import streamlit as st
@@ -8,7 +7,7 @@ import streamlit as st
 from chtrumor_core.desk.access import Right
 from chtrumor_core.desk.cases.cases import all_cases
 from chtrumor_core.desk.cases.examples import add_examples, missing_examples
-from chtrumor_core.phrasing import counted, day
+from chtrumor_core.phrasing import counted, day, first_words
 from chtrumor_core.store import Store
 from chtrumor_core.store.cases.cases import ListedCase
 from chtrumor_core.ui.cases.actions import delete_button, edit_button
@@ -55,13 +54,9 @@ def _examples_button(store: Store, kind: Literal["primary", "tertiary"]) -> None
 def _face(case: ListedCase) -> str:
     saved = f"saved {day(case.taken_at)} by {case.by}"
     facts = [quiet(f"Case {case.id}"), quiet(counted(case.replies, "reply", "replies")), quiet(saved)]
+    note, source = (escape(first_words(text, _EXCERPT_CHARACTERS)) for text in (case.note, case.source_text))
     return (
         f'<a class="post-text" href="cases?case={case.id}"><b>{escape(case.title)}</b></a>'
-        f'<div class="post-text">{escape(_excerpt(case.note))}</div>'
-        f'<div class="post-text quote quiet">{escape(_excerpt(case.source_text))}</div>{byline(facts)}'
+        f'<div class="post-text">{note}</div>'
+        f'<div class="post-text quote quiet">{source}</div>{byline(facts)}'
     )
-
-
-def _excerpt(text: str) -> str:
-    lines = textwrap.wrap(" ".join(text.split()), _EXCERPT_CHARACTERS) or [""]
-    return f"{lines[0].rstrip('.,')}…" if len(lines) > 1 else lines[0]

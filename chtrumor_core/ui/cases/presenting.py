@@ -36,7 +36,7 @@ def present(store: Store, case: Case) -> None:
             parameters = {"post": case.snapshot.thread.id}
             st.page_link(THREAD, label="Live thread", icon=":material/forum:", query_params=parameters)
         with st.container(width="content"):
-            if model and changed and changed.reasons:
+            if model and changed and changed.reasons and not case.is_earlier_version:
                 _out_of_date(store, case, model, changed)
         st.space("stretch")
         showing(is_masked, st.toggle, "Mask handles", key="mask", on_change=_switch_mask, help=_MASK_HINT)

@@ -5,6 +5,8 @@ export default function ({ parentElement, data }) {
     // Only then, or a rerun would fold the conversation again.
     stage.innerHTML = stage.shown = data.html;
     for (const link of stage.querySelectorAll("a")) link.target = "_blank";
+    const leave = Object.assign(document.createElement("button"), { className: "leave", textContent: "Leave full screen" });
+    stage.appendChild(leave).onclick = () => document.exitFullscreen();
   }
   // This runs again on every update, and a second listener's request would be refused.
   stage.present ??= (event) => {

@@ -9,6 +9,8 @@ from chtrumor_core.writers.case_study import STYLE, body_html
 
 _FULL_SCREEN = """
 .projected { outline: none; }
+.leave { display: none; position: sticky; bottom: 0.5rem; margin-left: auto; padding: 0.6rem; font: inherit; }
+@media (hover: none) { :fullscreen .leave { display: block; } }
 .projected:fullscreen {
   box-sizing: border-box; padding: 2vw 2.5vw; overflow-y: auto; background: light-dark(#fcfcfa, #13171c);
 }
