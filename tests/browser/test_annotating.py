@@ -192,3 +192,18 @@ def test_on_a_phone_the_source_and_parent_do_not_hide_the_reply_that_is_asked_ab
     expect(page.locator(".deck .asked")).to_contain_text("Not so.")
     assert page.locator(".deck .face").evaluate("face => face.scrollHeight > face.clientHeight")
     expect(page.locator(".deck .asked")).to_be_in_viewport(ratio=0.95)
+
+
+def test_a_blind_annotator_can_read_every_reply_and_drop_a_comment_by_touch(page, serve):
+    store = Store.open()
+    add(store, "tips", [post(0), *(post(number, 0) for number in range(1, 9))])
+    page.goto(f"{serve().url}/annotate?question=veracity&queue=random&blind=1")
+    page.get_by_text("3 more replies").click()
+    expect(page.locator(".deck .context:visible")).to_have_count(8)
+    page.get_by_role("button", name="Add comment").click()
+    page.get_by_label("Comment", exact=True).fill("Never mind")
+    page.get_by_role("button", name="Cancel").click()
+    page.keyboard.press("1")
+    expect(page.locator(".deck .count")).to_contain_text("1 answered")
+    all_saved(page)
+    assert rows(store, "SELECT count(*) FROM remarks") == [(0,)]

@@ -10,8 +10,9 @@ const LAYOUT = `
   <div class="answers"></div>
   <div class="deck-foot"><div class="tools"></div><div class="status quiet small" role="status"></div></div>
   <form class="commenting" hidden>
-    <input aria-label="Comment" autocomplete="off" placeholder="Enter saves the comment, and Esc drops it">
-    <button>Save</button>
+    <input aria-label="Comment" autocomplete="off" placeholder="Your comment">
+    <button><kbd>Enter</kbd>Save</button>
+    <button type="reset"><kbd>Esc</kbd>Cancel</button>
   </form>`;
 
 export default (component) => mount(Deck, component);
@@ -28,6 +29,7 @@ class Deck {
     window.addEventListener("click", (event) => this.holdNavigation(event), options);
     window.addEventListener("pagehide", () => this.saveComment(), options);
     this.part("form").onsubmit = (event) => (event.preventDefault(), this.saveComment(), this.changed());
+    this.part("form").onreset = () => this.closeComment();
     this.timer = setInterval(() => this.changed(), TICK_MS);
   }
 

@@ -1,6 +1,6 @@
 """The questions as they are put, and what each answer means."""
 
-from chtrumor_core.records.labels import CANT_TELL, NO, OFF_TOPIC, YES
+from chtrumor_core.records.labels import ANSWERS, CANT_TELL, NO, OFF_TOPIC, OTHER_ANSWERS, YES
 from chtrumor_core.records.posts import Question, Stance, Veracity
 from chtrumor_core.ui.shared.labelling import button_word
 from chtrumor_core.ui.shared.markup import escape
@@ -34,6 +34,7 @@ _MEANINGS: dict[Question, dict[str, str]] = {
         Veracity.TRUE: "Reliable evidence confirms it.",
         Veracity.FALSE: "Reliable evidence refutes it.",
         Veracity.UNVERIFIED: "You looked, and the evidence doesn't settle it.",
+        OFF_TOPIC: "It makes no claim, or is spam, or has nothing to do with this stream's subject.",
     },
 }
 _FOR_EVERY_QUESTION = {
@@ -43,9 +44,10 @@ _FOR_EVERY_QUESTION = {
 
 
 def guidelines_html(question: Question) -> str:
+    own = _FOR_EVERY_QUESTION | _MEANINGS[question]
     meanings = "".join(
-        f"<dt>{escape(button_word(answer))}</dt><dd>{escape(meaning)}</dd>"
-        for answer, meaning in (_MEANINGS[question] | _FOR_EVERY_QUESTION).items()
+        f"<dt>{escape(button_word(answer))}</dt><dd>{escape(own[answer])}</dd>"
+        for answer in (*ANSWERS[question], *OTHER_ANSWERS)
     )
     principle = escape(_PRINCIPLES[question])
     return f'<aside class="guidelines"><b>Guidelines</b><p>{principle}</p><dl>{meanings}</dl></aside>'

@@ -1,5 +1,6 @@
 """An item as HTML, for annotators and for editors."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from urllib.parse import urlencode
 
@@ -12,11 +13,11 @@ from chtrumor_core.records.conversations import is_reply
 from chtrumor_core.records.posts import Post, Question, Veracity
 from chtrumor_core.store.posts.streams import Stream
 from chtrumor_core.ui.shared.labelling import answer_word
-from chtrumor_core.ui.shared.markup import chip, escape, quiet
+from chtrumor_core.ui.shared.markup import chip, escape, quiet, with_links
 from chtrumor_core.ui.shared.palette import ACCENT, CAUTION
 from chtrumor_core.ui.shared.posts import byline, post_body, post_facts, trained_on_chip
 
-_REPLIES_SHOWN = 5
+_REPLIES_SHOWN, _REPLIES_FOLDED = 5, 100
 
 
 def add_styles() -> None:
@@ -39,12 +40,8 @@ def item_html(item: Item, chips: list[str]) -> str:
         facts.append(chip("source post", hint="It makes the claim itself"))
     if item.question is Question.VERACITY and (replies := item.thread.replies):
         after = "".join(_context("Reply", reply) for reply in replies[:_REPLIES_SHOWN])
-        if len(replies) > _REPLIES_SHOWN:
-            after += quiet(f"and {counted(len(replies) - _REPLIES_SHOWN, 'more reply', 'more replies')}")
-    comments = "".join(
-        f'<div class="post-text comment"><b>{escape(one.annotator)}:</b> {escape(one.comment)}</div>'
-        for one in item.comments
-    )
+        after += _folded(replies[_REPLIES_SHOWN:])
+    comments = "".join(_comment(one.annotator, one.comment or "") for one in item.comments)
     asked = f'<div class="asked">{post_body(post, dim_handles=bool(before))}{byline(facts)}</div>'
     said = f'<div class="chips">{"".join(chips)}</div><div class="comments">{comments}</div>'
     return f'<div class="item">{before}{asked}{said}{after}</div>'
@@ -69,6 +66,20 @@ def page_link(page: str, label: str, stream: Stream, **parameters: str) -> str:
     """Links to another page in a new tab, so that the annotator keeps their place."""
     address = f"./{page}?{urlencode({'stream': stream.name, **parameters})}"
     return f'<a href="{escape(address)}" target="_blank">{escape(label)}</a>'
+
+
+def _comment(name: str, text: str) -> str:
+    return f'<div class="post-text comment"><b>{escape(name)}:</b> {with_links(text)}</div>'
+
+
+def _folded(replies: Sequence[Post]) -> str:
+    if not replies:
+        return ""
+    inside = "".join(_context("Reply", reply) for reply in replies[:_REPLIES_FOLDED])
+    if len(replies) > _REPLIES_FOLDED:
+        inside += quiet(f"and {len(replies) - _REPLIES_FOLDED:,} more")
+    summary = counted(len(replies), "more reply", "more replies")
+    return f'<details><summary>{summary}</summary><div class="item">{inside}</div></details>'
 
 
 def _context(title: str, post: Post) -> str:
