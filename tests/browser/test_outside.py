@@ -6,9 +6,9 @@ from playwright.sync_api import expect
 from chtrumor_core.desk.queue.views import save_view
 from chtrumor_core.live import settings
 from chtrumor_core.store import Store
-from tests.browser.actions import choose, posts_file_field
+from tests.browser.actions import choose, open_menu, posts_file_field
 from tests.live.fakes.server import FakeServer, Reply
-from tests.workspaces import add, post
+from tests.workspaces import add, post, rows
 
 pytestmark = pytest.mark.usefixtures("tiny_models")
 
@@ -39,6 +39,11 @@ def test_the_forms_that_bring_things_in_and_send_them_out(page, serve, tmp_path)
         choose(page, "Add the alert, and send a test")
         expect(page.get_by_text("nothing announced yet")).to_be_visible()
         assert [one.path for one in outside.requests] == ["/rss", "/hook"]
+
+    open_menu(page, "Remove")
+    assert rows(store, "SELECT count(*) FROM alerts") == [(1,)]
+    page.get_by_role("button", name="Remove the alert").click()
+    expect(page.get_by_text("nothing announced yet")).to_have_count(0)
 
     page.goto(f"{url}/sources")
     (tmp_path / "large.csv").write_text(

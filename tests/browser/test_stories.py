@@ -105,5 +105,7 @@ def test_a_story_is_dismissed_comes_back_and_is_split_merged_and_rated(page, ser
     choose(waiting, "Start checking")
     expect(checking).to_contain_text(f"tester 1{BANKS}")
     checking.get_by_role("link", name=BANKS).click()
+    page.locator(".st-key-panel-story").get_by_role("link", name="View · no replies").click()
+    expect(page.get_by_role("link", name="Open the claim")).to_be_visible()
     page.get_by_role("link", name="Back to the shortlist").click()
     expect(checking).to_contain_text(f"tester 1{BANKS}")

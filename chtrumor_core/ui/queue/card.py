@@ -23,7 +23,7 @@ from chtrumor_core.records.triage import Status
 from chtrumor_core.store import Store
 from chtrumor_core.ui.queue.card_face import Card, card_face
 from chtrumor_core.ui.shared.labelling import Suggestion, key_of, label_chips, label_control
-from chtrumor_core.ui.shared.location import QueueView
+from chtrumor_core.ui.shared.location import QueueView, way_back
 from chtrumor_core.ui.shared.roles import may
 from chtrumor_core.ui.shell.frame import CLAIM, STORY, THREAD, errors_shown
 
@@ -69,7 +69,7 @@ def thread_link(view: QueueView, post_id: str, replies: int) -> None:
         THREAD,
         label=f"Open thread · {counted(replies, 'reply', 'replies')}" if replies else "View · no replies",
         icon=":material/forum:" if replies else None,
-        query_params={**view.parameters(), "post": post_id},
+        query_params={**view.parameters(), **way_back(), "post": post_id},
     )
 
 

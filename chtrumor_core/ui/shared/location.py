@@ -25,8 +25,13 @@ def go_to(view: QueueView, **changes: Any) -> None:
     st.query_params.from_dict(replace(view, **{"page": 1, **changes}).parameters())
 
 
+def way_back() -> dict[str, str]:
+    """Returns the parameter that links pass on, so that pages opened from the Shortlist lead back."""
+    return {"from": "shortlist"} if st.query_params.get("from") == "shortlist" else {}
+
+
 def story_link(story_id: int, label: str, view: QueueView | None) -> str:
-    address = urlencode({**(view.parameters() if view else {}), "story": story_id})
+    address = urlencode({**(view.parameters() if view else {}), **way_back(), "story": story_id})
     return f'<a href="story?{escape(address)}">{escape(label)}</a>'
 
 

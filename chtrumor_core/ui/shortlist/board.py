@@ -92,7 +92,7 @@ def _card(store: Store, work: Work) -> None:
     if work.post and work.post.invented:
         facts.append(chip("invented", tint=CAUTION))
     with st.container(border=True, key=f"card-work-{check.head}", gap=None):
-        name = f'<a class="post-text" href="story?story={check.head}">{escape(title)}</a>'
+        name = f'<a class="post-text" href="story?story={check.head}&amp;from=shortlist">{escape(title)}</a>'
         st.html(f'<article class="work">{name}{byline(facts)}</article>')
         if state.status is Status.TO_CHECK and may(Right.TRIAGE):
             st.button(

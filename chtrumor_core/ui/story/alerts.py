@@ -1,5 +1,6 @@
 """Setting up and removing alerts."""
 
+from functools import partial
 from urllib.parse import urljoin
 
 import streamlit as st
@@ -35,14 +36,10 @@ def alerts_panel(store: Store) -> None:
                 about = quiet(f"to {alert.channel}, by {alert.by}, {sent}")
                 st.html(f"<b>{escape(names.get(alert.view_id))}</b> {about}")
                 if may(Right.ALERT):
-                    remove = errors_shown()(alerts.remove_alert)
-                    st.button(
-                        "Remove",
-                        key=f"remove-alert-{alert.id}",
-                        type="tertiary",
-                        on_click=remove,
-                        args=(store, alert),
-                    )
+                    remove = partial(errors_shown()(alerts.remove_alert), store, alert)
+                    with st.popover("Remove", type="tertiary", key=f"removing-alert-{alert.id}"):
+                        show_note("Its address is deleted too. This can't be undone.")
+                        st.button("Remove the alert", key=f"remove-alert-{alert.id}", on_click=remove)
             if alert.error:
                 show_message("error", alert.error)
 
