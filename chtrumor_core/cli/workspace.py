@@ -93,7 +93,7 @@ def export(
         Exportable,
         typer.Argument(
             help="Posts with their current labels; every annotation; comments, flags and skips; "
-            "the shortlist of claims; finished checks, as ClaimReview; or a case study."
+            "the shortlist of stories; finished checks, as ClaimReview; or a case study."
         ),
     ],
     case_id: Annotated[

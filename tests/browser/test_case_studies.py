@@ -66,7 +66,8 @@ def test_a_thread_is_counted_saved_presented_refreshed_exported_and_deleted(page
     settle(page)
     page.get_by_role("button", name="Full screen").click()
     expect(page.locator(".projected:fullscreen")).to_be_focused()  # or a clicker's keys would not scroll it
-    page.evaluate("document.exitFullscreen()")
+    page.locator(".projected .leave").dispatch_event("click")  # it shows only on a touch screen
+    expect(page.locator(".projected:fullscreen")).to_have_count(0)
 
     page.get_by_text("Mask handles").click()
     expect(page.locator(".case h1")).to_have_text("What *@user2* saw")

@@ -88,7 +88,19 @@ def test_the_shortlist_has_the_name_the_rating_and_the_denials_that_the_card_sho
         counts = ("denial_count", "reply_count", "labelled_reply_count", "model_denial_count")
         assert [row[name] for name in counts] == ["2", "3", "2", "0"]
     briefing = chtrumor("export", "shortlist").out
-    assert "**Name:** Salt gargle" in briefing and "2 of 3 deny; 2 stances are labels" in briefing
+    assert "**Name:** Salt gargle" in briefing and "2 of 3 deny (2 labelled)" in briefing
+
+
+def test_the_shortlist_counts_the_denials_under_the_cards_post_even_before_it_is_read(store, chtrumor):
+    longer = [post(1), *(post(number, parent=1) for number in (3, 4, 5))]
+    add(store, "monday", [post(0), post(2, parent=0, stance=Stance.DENY), *longer])
+    score(store, {0: 0.8, 1: 0.3})
+    read_thread(store, thread_of(store, tweet_id(1)))
+    first, second = (decide(store, number, status="to-check") for number in (0, 1))
+    merge(store, [second], first, "Ana")
+
+    (row,) = table(chtrumor("export", "shortlist", "--format", "csv"))
+    assert [row[name] for name in ("denial_count", "reply_count", "model_reply_count")] == ["1", "1", "3"]
 
 
 def test_the_shortlist_comes_out_without_a_model(store, chtrumor, monkeypatch):

@@ -18,10 +18,9 @@ from chtrumor_core.models.catalog.library import model_in_use
 from chtrumor_core.models.claims.grouping.wording import Wording
 from chtrumor_core.records.newsroom import Newsroom
 from chtrumor_core.records.posts import Post
-from chtrumor_core.records.predictions import ThreadReading
 from chtrumor_core.records.stories import Story
 from chtrumor_core.records.triage import SHORTLIST, Harm, Status
-from chtrumor_core.store import Connection, Store
+from chtrumor_core.store import Store
 from chtrumor_core.store.posts.streams import Stream, newest_holding
 from chtrumor_core.store.predictions import predictions
 from chtrumor_core.store.queue import cards
@@ -128,8 +127,6 @@ def _briefed(
         scored = predictions.scores_of(connection, ranker.id, ids) if ranker else []
         readings = predictions.readings_of(connection, reader.id, ids) if reader else {}
         lead = cards.lead_post(connection, ranker.id, stream.id if stream else None, ids) if ranker else None
-        longest = max(readings.values(), key=lambda one: len(one.posts), default=None)
-        denials = _denials(connection, longest, reader.id, stream) if reader and longest else None
     posts.sort(key=lambda post: post.id != lead)
     return BriefedClaim(
         id=check.head,
@@ -140,23 +137,18 @@ def _briefed(
         invented=any(post.invented for post in posts),
         earlier=match,
         best_scored=max(scored, key=lambda one: one.score, default=None),
-        reading=longest,
-        denials=denials,
+        reading=max(readings.values(), key=lambda one: len(one.posts), default=None),
+        denials=_denials(store, posts[0], reader.id if reader else "", stream) if posts else None,
         reposts=_reposts(posts),
     )
 
 
-def _denials(
-    connection: Connection, reading: ThreadReading, reader_id: str, stream: Stream | None
-) -> CardDenials | None:
-    """Counts in `stream` if it holds the thread, and else in the newest that does, since a file's labels hold
-    only in its own stream.
-    """
-    source_id = reading.posts[0].id
-    for holder in filter(None, (stream, newest_holding(connection, source_id))):
-        if found := count_denials(connection, holder.id, reader_id, [source_id]).get(source_id):
-            return CardDenials(found.denying, found.known, found.labelled)
-    return None
+def _denials(store: Store, post: Post, reader_id: str, stream: Stream | None) -> CardDenials | None:
+    """Without a stream, it counts in the newest that holds the post, since a file's labels need a stream."""
+    with store.reading() as connection:
+        holder = stream or newest_holding(connection, post.id)
+        found = count_denials(connection, holder.id, reader_id, [post.id]).get(post.id) if holder else None
+    return CardDenials(found.denying, found.known, found.labelled) if found and found.known else None
 
 
 def _reposts(posts: Sequence[Post]) -> int | None:

@@ -1,7 +1,6 @@
 """Other claims: related ones to merge, and a post's neighbours to act on in bulk."""
 
 from collections.abc import Sequence
-from urllib.parse import urlencode
 
 import streamlit as st
 
@@ -17,7 +16,7 @@ from chtrumor_core.records.triage import STARTED, ClaimState, Status
 from chtrumor_core.store import Store
 from chtrumor_core.ui.claim.merging import merge_or_ask
 from chtrumor_core.ui.shared.annotator import annotator
-from chtrumor_core.ui.shared.location import QueueView
+from chtrumor_core.ui.shared.location import QueueView, address_of
 from chtrumor_core.ui.shared.markup import chip, escape, quiet, show_note
 from chtrumor_core.ui.shared.palette import CAUTION
 from chtrumor_core.ui.shared.posts import byline, post_body, post_facts
@@ -30,8 +29,8 @@ _BULK_ACTIONS = {"Shortlist": Status.TO_CHECK, "Dismiss": Status.DISMISSED}
 
 
 def claim_link(claim_id: int, label: str, view: QueueView | None) -> str:
-    address = urlencode({**(view.parameters() if view else {}), "claim": claim_id})
-    return f'<a class="small" href="claim?{escape(address)}">{escape(label)}</a>'
+    address = address_of("claim", view, claim=claim_id)
+    return f'<a class="small" href="{escape(address)}">{escape(label)}</a>'
 
 
 def related_list(store: Store, claim_id: int, view: QueueView | None) -> None:

@@ -2,12 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from textwrap import shorten
 
 from chtrumor_core.desk.queue.denials import Denials
 from chtrumor_core.desk.queue.standing import Return, Standing
 from chtrumor_core.desk.queue.view import Show
-from chtrumor_core.phrasing import counted
+from chtrumor_core.phrasing import counted, first_words
 from chtrumor_core.records.conversations import is_reply
 from chtrumor_core.records.fact_checks import Match
 from chtrumor_core.records.languages import language_name
@@ -83,8 +82,8 @@ def _checked_chip(match: Match, is_another_wordings: bool) -> str:
     """A suggestion is worded as one, since it may be about another claim."""
     check = match.check
     publisher = check.publisher or match.archive
-    rating = shorten(check.rating or "", _RATING_CHARACTERS, placeholder="…")
-    rated = f"{f'{rating}, by' if rating else 'by'} {shorten(publisher, _RATING_CHARACTERS, placeholder='…')}"
+    rating = first_words(check.rating or "", _RATING_CHARACTERS)
+    rated = f"{f'{rating}, by' if rating else 'by'} {first_words(publisher, _RATING_CHARACTERS)}"
     hint = f"{publisher}: “{check.claim}”"
     if match.confirmed:
         return chip(f"Already checked: {rated}", hint=hint, tint=ACCENT, outline=True)

@@ -1,7 +1,5 @@
 """Shortlisting and dismissing by one key."""
 
-from textwrap import shorten
-
 import streamlit as st
 
 from chtrumor_core.desk.claims import triage
@@ -9,6 +7,7 @@ from chtrumor_core.desk.claims.claims import claims_of
 from chtrumor_core.desk.queue.queue import PAGES_AHEAD, QueuePage, queue_page
 from chtrumor_core.desk.queue.view import Show
 from chtrumor_core.desk.stories import stories
+from chtrumor_core.phrasing import first_words
 from chtrumor_core.records.triage import STARTED, Status
 from chtrumor_core.store import Store
 from chtrumor_core.store.queue.queue import Listing
@@ -31,7 +30,7 @@ def triage_keys(store: Store, view: QueueView, listing: Listing, shown: QueuePag
     numbers = range(max(1, shown.number - 1), min(shown.pages, shown.number + PAGES_AHEAD) + 1)
     pages = [shown if number == shown.number else queue_page(store, listing, number) for number in numbers]
     items = [
-        Item(post.id, page.number, shorten(post.text, _CAPTION_CHARACTERS, placeholder="…"))
+        Item(post.id, page.number, first_words(post.text, _CAPTION_CHARACTERS))
         for page in pages
         for post in (entry.scored.post for entry in page.entries)
     ]

@@ -30,9 +30,13 @@ def way_back() -> dict[str, str]:
     return {"from": "shortlist"} if st.query_params.get("from") == "shortlist" else {}
 
 
+def address_of(page: str, view: QueueView | None, **subject: object) -> str:
+    """Returns the address of a page about one story, claim or post, which keeps the way back."""
+    return f"{page}?{urlencode({**(view.parameters() if view else {}), **way_back(), **subject})}"
+
+
 def story_link(story_id: int, label: str, view: QueueView | None) -> str:
-    address = urlencode({**(view.parameters() if view else {}), **way_back(), "story": story_id})
-    return f'<a href="story?{escape(address)}">{escape(label)}</a>'
+    return f'<a href="{escape(address_of("story", view, story=story_id))}">{escape(label)}</a>'
 
 
 def current_stream(streams: Sequence[Stream]) -> Stream:

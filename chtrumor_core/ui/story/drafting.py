@@ -1,12 +1,11 @@
 """The dialog that drafts a check, and asks which links, handles and notes it may make public."""
 
-from textwrap import shorten
-
 import streamlit as st
 
 from chtrumor_core.desk.access import Right
 from chtrumor_core.desk.stories import evidence, stories
 from chtrumor_core.desk.stories.drafting import draft_of
+from chtrumor_core.phrasing import first_words
 from chtrumor_core.records.evidence import Exhibit, Kind, Pin, by_time
 from chtrumor_core.records.triage import Field
 from chtrumor_core.store import Store
@@ -80,7 +79,7 @@ def _choices(store: Store, story_id: int, pin: Pin) -> None:
     with st.container(key=f"reply-public-{pin.key}", gap=None):
         words = pin.exhibit.text if pin.exhibit.kind is Kind.ACCOUNT else post.text
         name = f"<b>@{escape(post.author)}</b> " if post.author else ""
-        st.html(f'<div class="small">{name}{quiet(shorten(words or "", 90, placeholder="…"))}</div>')
+        st.html(f'<div class="small">{name}{quiet(first_words(words or "", 90))}</div>')
         with st.container(horizontal=True):
             if post.url:
                 choice("Link to it", "shows_link")
@@ -105,7 +104,7 @@ def _note_choice(store: Store, story_id: int, note: Exhibit, is_pinned: bool) ->
             evidence.unpin(store, story_id, note.key, annotator())
 
     with st.container(key=f"reply-public-{note.key}", gap=None):
-        st.html(f'<div class="small">{quiet(shorten(note.text or "", 90, placeholder="…"))}</div>')
+        st.html(f'<div class="small">{quiet(first_words(note.text or "", 90))}</div>')
         showing(is_pinned, st.checkbox, "Include this note", key=key, on_change=save)
 
 

@@ -17,7 +17,7 @@ from chtrumor_core.records.languages import language_name
 from chtrumor_core.records.posts import Post, Stance
 from chtrumor_core.records.spread import Period, language_code
 from chtrumor_core.store.stories.stories import Appearance
-from chtrumor_core.ui.shared.location import QueueView
+from chtrumor_core.ui.shared.location import QueueView, address_of
 from chtrumor_core.ui.shared.markup import chip, escape, link, quiet, show_chips, show_note
 from chtrumor_core.ui.shared.palette import STANCE_COLOURS, STANCE_WORDS
 from chtrumor_core.ui.shared.posts import byline, folded_body, post_body, post_facts
@@ -160,9 +160,7 @@ def _replies(board: Pinboard, found: Replies, threads: int, view: QueueView | No
         (Kind.QUESTION, Stance.QUERY, found.questions),
     ):
         for reply in replies:
-            address = (
-                view.address("thread", post=reply.id) if view else f"thread?{urlencode({'post': reply.id})}"
-            )
+            address = address_of("thread", view, post=reply.id)
             facts = [
                 *_stances(Counter([stance])),
                 *post_facts(reply),

@@ -31,7 +31,7 @@ class BriefedClaim:
     earlier: Match | None = None  # an earlier fact-check
     best_scored: ScoredPost | None = None
     reading: ThreadReading | None = None  # of the claim's longest thread
-    denials: CardDenials | None = None  # in that thread
+    denials: CardDenials | None = None  # under the first of `posts`
     reposts: int | None = None
 
     @property

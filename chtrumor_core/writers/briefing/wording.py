@@ -86,9 +86,6 @@ def suggestions(claim: BriefedClaim) -> list[Fact]:
         stances = claim.reply_stances
         counts = ", ".join(f"{stances[one]:,} {word}" for one, word in _STANCE_WORDS.items() if stances[one])
         facts.append(Fact("Replies", counts))
-        if (denials := claim.denials) and denials.labelled:
-            labels = counted(denials.labelled, "stance is a label", "stances are labels")
-            facts.append(Fact("With labels", f"{denials.denying:,} of {denials.replies:,} deny; {labels}"))
         if reading.verdict:
             leaning = f"{reading.leaning} ({reading.veracity[reading.verdict]:.0%}); not a fact-check"
             facts.append(Fact("From the replies", leaning + _if_trained_on(reading.trained_on)))
@@ -110,7 +107,11 @@ def spread(claim: BriefedClaim) -> str:
         return "Its posts have been deleted"
     days = dict.fromkeys(day(when) for when in claim.times[:1] + claim.times[-1:])
     reposts = counted(claim.reposts, "repost") if claim.reposts else ""
-    return " · ".join(filter(None, (counted(len(claim.posts), "post"), reposts, " to ".join(days))))
+    facts = [counted(len(claim.posts), "post"), reposts, " to ".join(days)]
+    if (denials := claim.denials) and denials.labelled:
+        share = f"{denials.denying:,} of {denials.replies:,}"
+        facts.append(f"under the first post, {share} deny ({denials.labelled:,} labelled)")
+    return " · ".join(filter(None, facts))
 
 
 def examples(claim: BriefedClaim) -> list[Post]:
