@@ -194,7 +194,7 @@ def test_on_a_phone_the_source_and_parent_do_not_hide_the_reply_that_is_asked_ab
     expect(page.locator(".deck .asked")).to_be_in_viewport(ratio=0.95)
 
 
-def test_a_blind_annotator_can_read_every_reply_and_drop_a_comment_by_touch(page, serve):
+def test_a_blind_annotator_can_unfold_more_replies_and_cancel_a_comment(page, serve):
     store = Store.open()
     add(store, "tips", [post(0), *(post(number, 0) for number in range(1, 9))])
     page.goto(f"{serve().url}/annotate?question=veracity&queue=random&blind=1")

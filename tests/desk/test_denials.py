@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from chtrumor_core.desk.annotation.annotating import annotate
 from chtrumor_core.desk.claims import claims
-from chtrumor_core.desk.queue.denials import Denials
 from chtrumor_core.desk.queue.queue import denial_counts, queue_page, unread_count
+from chtrumor_core.records.denials import Denials
 from chtrumor_core.records.posts import Question, Stance, Thread
 from chtrumor_core.records.predictions import CantJudge
 from chtrumor_core.store.engine import migration

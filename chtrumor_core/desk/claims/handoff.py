@@ -10,23 +10,24 @@ from typing import BinaryIO
 from chtrumor_core.desk.access import Right, needs
 from chtrumor_core.desk.claims import claims, triage
 from chtrumor_core.desk.factchecks.fact_checks import best_matches, best_of
-from chtrumor_core.desk.queue.denials import count_denials
+from chtrumor_core.desk.posts.conversation import stream_showing
+from chtrumor_core.desk.queue.queue import denial_counts
 from chtrumor_core.desk.stories import stories
 from chtrumor_core.desk.stories.evidence import pins_of
 from chtrumor_core.models.catalog.folder import ModelFolder, ModelKind
 from chtrumor_core.models.catalog.library import model_in_use
 from chtrumor_core.models.claims.grouping.wording import Wording
+from chtrumor_core.records.denials import Denials
 from chtrumor_core.records.newsroom import Newsroom
 from chtrumor_core.records.posts import Post
 from chtrumor_core.records.stories import Story
 from chtrumor_core.records.triage import SHORTLIST, Harm, Status
 from chtrumor_core.store import Store
-from chtrumor_core.store.posts.streams import Stream, newest_holding
+from chtrumor_core.store.posts.streams import Stream
 from chtrumor_core.store.predictions import predictions
 from chtrumor_core.store.queue import cards
 from chtrumor_core.writers import briefing, write_table
 from chtrumor_core.writers.briefing import BriefedClaim, Briefing
-from chtrumor_core.writers.briefing.contents import CardDenials
 from chtrumor_core.writers.claim_review import FinishedCheck, write_claim_reviews
 
 # A claim that nobody has rated may be worse than one that is known to be mild.
@@ -143,12 +144,10 @@ def _briefed(
     )
 
 
-def _denials(store: Store, post: Post, reader_id: str, stream: Stream | None) -> CardDenials | None:
+def _denials(store: Store, post: Post, reader_id: str, stream: Stream | None) -> Denials | None:
     """Without a stream, it counts in the newest that holds the post, since a file's labels need a stream."""
-    with store.reading() as connection:
-        holder = stream or newest_holding(connection, post.id)
-        found = count_denials(connection, holder.id, reader_id, [post.id]).get(post.id) if holder else None
-    return CardDenials(found.denying, found.known, found.labelled) if found and found.known else None
+    holder = stream or stream_showing(store, post.id)
+    return denial_counts(store, holder.id, reader_id, [post.id]).get(post.id) if holder else None
 
 
 def _reposts(posts: Sequence[Post]) -> int | None:

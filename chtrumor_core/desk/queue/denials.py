@@ -1,35 +1,14 @@
-"""How many of a post's replies deny it."""
+"""Counts the replies that deny a post."""
 
 from collections import defaultdict
 from collections.abc import Collection
-from dataclasses import dataclass
 
+from chtrumor_core.records.denials import Denials
 from chtrumor_core.records.labels import ANSWERS
 from chtrumor_core.records.posts import Question, Stance
 from chtrumor_core.store import Connection
 from chtrumor_core.store.annotation import annotations
 from chtrumor_core.store.predictions import denials, predictions
-
-# A thread is sorted as if it had this many more replies that deny nothing.
-_DOUBTING_REPLIES = 10
-
-
-@dataclass(frozen=True, slots=True)
-class Denials:
-    denying: int
-    known: int  # replies with a stance: from a label, or else from the model
-    labelled: int
-    replies: int
-    is_read: bool  # whether the model has read the current version of the thread
-
-    @property
-    def share(self) -> float | None:
-        return self.denying / self.known if self.known else None
-
-    @property
-    def weight(self) -> float | None:
-        """The share, lowered when there are few replies: 12 of 30 weighs more than 4 of 4."""
-        return self.denying / (self.known + _DOUBTING_REPLIES) if self.known else None
 
 
 def count_denials(

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from chtrumor_core.desk.queue.denials import Denials
 from chtrumor_core.desk.queue.standing import Return, Standing
 from chtrumor_core.desk.queue.view import Show
 from chtrumor_core.phrasing import counted, first_words
 from chtrumor_core.records.conversations import is_reply
+from chtrumor_core.records.denials import Denials
 from chtrumor_core.records.fact_checks import Match
 from chtrumor_core.records.languages import language_name
 from chtrumor_core.records.posts import Post, Stance

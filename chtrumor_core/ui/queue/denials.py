@@ -1,7 +1,7 @@
 """Denials on the Queue: a card's count, and the threads that have none yet."""
 
-from chtrumor_core.desk.queue.denials import Denials
 from chtrumor_core.phrasing import counted
+from chtrumor_core.records.denials import Denials
 from chtrumor_core.records.posts import Stance
 from chtrumor_core.ui.shared.markup import chip, quiet
 from chtrumor_core.ui.shared.palette import STANCE_COLOURS

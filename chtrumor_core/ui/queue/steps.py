@@ -24,12 +24,14 @@ def steps_bar(
     tools: Callable[[], None] | None = None,
 ) -> None:
     """`other` is a further page about the same post, and its label. `tools` draws the page's own buttons."""
-    listing = held_list(store, view, ranker_id).listing(store, view.page)
-    around = neighbours(store, listing, post_id) if post_id else Neighbours()
+    from_shortlist, around = way_back(), Neighbours()
+    if not from_shortlist:
+        listing = held_list(store, view, ranker_id).listing(store, view.page)
+        around = neighbours(store, listing, post_id) if post_id else around
     return_to(post_id or "")
-    back = replace(view, page=around.page or view.page).parameters() | way_back()
+    back = replace(view, page=around.page or view.page).parameters() | from_shortlist
     with st.container(horizontal=True, vertical_alignment="center"):
-        if way_back():
+        if from_shortlist:
             st.page_link(SHORTLIST, label="Back to the shortlist", icon=":material/arrow_back:")
         else:
             st.page_link(QUEUE, label="Back to the queue", icon=":material/arrow_back:", query_params=back)
@@ -39,7 +41,7 @@ def steps_bar(
         if other and post_id:
             parameters = {**back, "post": post_id}
             st.page_link(other[0], label=other[1], icon=":material/fact_check:", query_params=parameters)
-        if not way_back():
+        if not from_shortlist:
             _neighbour_links(page, around, back)
         name_field()
 

@@ -5,19 +5,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime
 
+from chtrumor_core.records.denials import Denials
 from chtrumor_core.records.fact_checks import Match
 from chtrumor_core.records.posts import Post, Stance
 from chtrumor_core.records.predictions import ScoredPost, ThreadReading
 from chtrumor_core.records.triage import ClaimState, Note
-
-
-@dataclass(frozen=True, slots=True)
-class CardDenials:
-    """The count on the Queue's card, in which a label overrules the model."""
-
-    denying: int
-    replies: int
-    labelled: int
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -31,7 +23,7 @@ class BriefedClaim:
     earlier: Match | None = None  # an earlier fact-check
     best_scored: ScoredPost | None = None
     reading: ThreadReading | None = None  # of the claim's longest thread
-    denials: CardDenials | None = None  # under the first of `posts`
+    denials: Denials | None = None  # under the first of `posts`
     reposts: int | None = None
 
     @property

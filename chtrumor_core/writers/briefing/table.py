@@ -46,8 +46,8 @@ def shortlist_row(claim: BriefedClaim) -> dict[str, str]:
     if claim.reading:
         values |= {"model_reply_count": stances.total(), "model_denial_count": stances[Stance.DENY]}
         values["model_leaning"] = claim.reading.verdict
-    if denials := claim.denials:
-        values |= {"reply_count": denials.replies, "denial_count": denials.denying}
+    if (denials := claim.denials) and denials.known:
+        values |= {"reply_count": denials.known, "denial_count": denials.denying}
         values["labelled_reply_count"] = denials.labelled
     return {name: _cell(values.get(name)) for name in SHORTLIST_COLUMNS}
 

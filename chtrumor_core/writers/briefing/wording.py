@@ -109,7 +109,7 @@ def spread(claim: BriefedClaim) -> str:
     reposts = counted(claim.reposts, "repost") if claim.reposts else ""
     facts = [counted(len(claim.posts), "post"), reposts, " to ".join(days)]
     if (denials := claim.denials) and denials.labelled:
-        share = f"{denials.denying:,} of {denials.replies:,}"
+        share = f"{denials.denying:,} of {denials.known:,}"
         facts.append(f"under the first post, {share} deny ({denials.labelled:,} labelled)")
     return " · ".join(filter(None, facts))
 
